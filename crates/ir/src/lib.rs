@@ -1,0 +1,24 @@
+//! A small scalar IR with structured control flow.
+//!
+//! This crate is internal to `glslrun` and may change in any release.
+//!
+//! [`op`] gives each operation its one meaning. A [`Builder`] makes a [`Program`], folding
+//! constants by those definitions as it goes, and [`passes`] prepare it for an engine. Nothing
+//! here knows about GLSL, vectors or threads.
+
+mod builder;
+mod lane;
+pub mod math;
+pub mod op;
+pub mod passes;
+mod program;
+mod simplify;
+mod validate;
+
+pub use builder::{Builder, Var};
+pub use lane::{CANONICAL_F32, CANONICAL_F64, Kind, Lane, TRUE, Width};
+pub use op::{Name, Op};
+pub use program::{
+    Args, Function, FunctionId, Inst, Label, Memory, MemoryId, Program, Site, Value,
+};
+pub use validate::{Invalid, validate};

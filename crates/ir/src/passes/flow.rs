@@ -1,0 +1,84 @@
+//! The plumbing that data-flow passes share.
+
+use crate::{Inst, Program, Value};
+
+/// Facts that imply one another. The first nodes stand for the program's values.
+pub(super) struct Implications {
+    nodes: usize,
+    edges: Vec<(u32, u32)>,
+    seeds: Vec<u32>,
+}
+
+impl Implications {
+    pub fn new(program: &Program) -> Self {
+        Implications { nodes: program.value_count(), edges: Vec::new(), seeds: Vec::new() }
+    }
+
+    /// Adds `count` nodes that are not values, and returns the first.
+    pub fn add_nodes(&mut self, count: usize) -> u32 {
+        self.nodes += count;
+        (self.nodes - count) as u32
+    }
+
+    pub fn imply(&mut self, premise: u32, conclusion: u32) {
+        self.edges.push((premise, conclusion));
+    }
+
+    pub fn assume(&mut self, node: u32) {
+        self.seeds.push(node);
+    }
+
+    /// For each node, whether it follows from the assumptions.
+    pub fn solve(mut self) -> Vec<bool> {
+        self.edges.sort_unstable();
+        let mut holds = vec![false; self.nodes];
+        while let Some(node) = self.seeds.pop() {
+            if !std::mem::replace(&mut holds[node as usize], true) {
+                let outgoing = &self.edges[self.edges.partition_point(|edge| edge.0 < node)..];
+                self.seeds.extend(outgoing.iter().take_while(|e| e.0 == node).map(|e| e.1));
+            }
+        }
+        holds
+    }
+}
+
+/// For each instruction of each function, the values that receive its arguments: a block's results
+/// for a jump, a loop's parameters on entering or repeating it, and the callee's for a call.
+pub(super) fn receivers(program: &Program) -> Vec<Vec<Vec<Value>>> {
+    let mut blocks = vec![&[][..]; program.label_count()];
+    let mut open: Vec<&Inst> = Vec::new();
+    let mut all = Vec::new();
+    for function in &program.functions {
+        let per_instruction = function.body.iter().map(|inst| {
+            if inst.opens_region() {
+                open.push(inst);
+            }
+            match inst {
+                Inst::Block { label, results } => blocks[label.index()] = results,
+                Inst::End => drop(open.pop()),
+                Inst::Jump { label, .. } => return blocks[label.index()].to_vec(),
+                Inst::Loop { .. } | Inst::Repeat { .. } => {
+                    return open[open.len() - 1].results().to_vec();
+                }
+                Inst::Call { function, .. } => {
+                    return program.functions[function.index()].params.clone();
+                }
+                _ => {}
+            }
+            Vec::new()
+        });
+        all.push(per_instruction.collect());
+    }
+    all
+}
+
+/// Calls `copy(from, to)` wherever control flow hands a value on unchanged.
+pub(super) fn for_each_copy(program: &Program, mut copy: impl FnMut(Value, Value)) {
+    for (inst, targets) in program.instructions().zip(receivers(program).into_iter().flatten()) {
+        inst.operands().into_iter().zip(targets).for_each(|(from, to)| copy(from, to));
+        if let Inst::Call { function, results, .. } = inst {
+            let returned = &program.functions[function.index()].results;
+            returned.iter().zip(results).for_each(|(&from, &to)| copy(from, to));
+        }
+    }
+}

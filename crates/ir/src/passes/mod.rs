@@ -1,0 +1,21 @@
+//! Transformations and analyses of a whole program. Each takes time linear in its size.
+
+mod dead_code;
+mod flow;
+mod nan;
+mod shadow;
+mod varying;
+
+pub use nan::exposed_nans;
+pub use varying::varying_values;
+
+use crate::Program;
+
+/// Prepares a program for an engine. The result has no marks or uses, only reports.
+pub fn optimise(mut program: Program) -> Program {
+    debug_assert_eq!(crate::validate(&program), Ok(()));
+    shadow::expand_marks(&mut program);
+    dead_code::remove(&mut program);
+    debug_assert_eq!(crate::validate(&program), Ok(()));
+    program
+}

@@ -1,0 +1,199 @@
+//! Turns marks and uses into ordinary operations.
+//!
+//! Each value that a mark can reach gets a shadow value, which holds the origin of its
+//! undefinedness or zero. Values that no mark reaches cost nothing. Afterwards any transformation
+//! that keeps values also keeps reports, and an engine needs no notion of undefinedness.
+
+use rustc_hash::FxHashMap;
+
+use super::flow::{Implications, for_each_copy, receivers};
+use crate::{Args, Inst, Kind, Memory, MemoryId, Name, Op, Program, Value, Width};
+
+/// For each value and then each memory, whether a mark can reach it.
+fn markable(program: &Program) -> Vec<bool> {
+    let mut marked = Implications::new(program);
+    let first_memory = marked.add_nodes(program.memories.len());
+    for_each_copy(program, |from, to| marked.imply(from.0, to.0));
+    for inst in program.instructions() {
+        match inst {
+            Inst::Mark { result, .. } => marked.assume(result.0),
+            Inst::Op { result, args, .. } => args.iter().for_each(|a| marked.imply(a.0, result.0)),
+            Inst::Load { result, memory, .. } => marked.imply(first_memory + memory.0, result.0),
+            Inst::Store { memory, value, .. } => {
+                if let Memory::Private { .. } = program.memories[memory.index()] {
+                    marked.imply(value.0, first_memory + memory.0);
+                }
+            }
+            _ => {}
+        }
+    }
+    marked.solve()
+}
+
+pub(super) fn expand_marks(program: &mut Program) {
+    let mut markable = markable(program);
+    let mut shadow_memories = Vec::new();
+    for (index, marked) in markable.split_off(program.value_count()).into_iter().enumerate() {
+        shadow_memories.push(marked.then(|| program.new_memory(program.memories[index].clone())));
+    }
+    let receivers = receivers(program);
+    let mut functions = std::mem::take(&mut program.functions);
+    let returned: Vec<_> = functions.iter().map(|function| function.results.clone()).collect();
+    let defined = program.constant(Width::Word, 0);
+    let mut pass = Shadows {
+        shadows: vec![defined; markable.len()],
+        unmarked: (0..markable.len() as u32).map(Value).collect(),
+        joins: FxHashMap::default(),
+        program,
+        markable,
+        shadow_memories,
+        returned,
+        defined,
+        body: Vec::new(),
+    };
+    for (index, (function, receivers)) in functions.iter_mut().zip(receivers).enumerate() {
+        pass.add_shadows(&mut function.params);
+        for (inst, receivers) in function.body.drain(..).zip(receivers) {
+            pass.expand(inst, &receivers);
+        }
+        if index > 0 {
+            let results = function.results.clone();
+            pass.pass_shadows(&mut function.results, &results);
+        }
+        function.results.iter_mut().for_each(|result| *result = pass.plain(*result));
+        function.body = std::mem::take(&mut pass.body);
+    }
+    program.functions = functions;
+}
+
+struct Shadows<'p> {
+    program: &'p mut Program,
+    markable: Vec<bool>,
+    shadow_memories: Vec<Option<MemoryId>>,
+    returned: Vec<Vec<Value>>,
+    /// The shadow of a value that is defined: the constant zero.
+    defined: Value,
+    shadows: Vec<Value>,
+    /// For the result of a mark, the value under it.
+    unmarked: Vec<Value>,
+    /// The two shadows that each join was made from.
+    joins: FxHashMap<Value, [Value; 2]>,
+    body: Vec<Inst>,
+}
+
+impl Shadows<'_> {
+    fn plain(&self, value: Value) -> Value {
+        self.unmarked.get(value.index()).copied().unwrap_or(value)
+    }
+
+    fn shadow(&self, value: Value) -> Value {
+        self.shadows[value.index()]
+    }
+
+    fn emit(&mut self, mut inst: Inst) {
+        inst.map_operands(|value| self.plain(value));
+        self.body.push(inst);
+    }
+
+    fn op(&mut self, name: Name, args: &[Value]) -> Value {
+        let result = self.program.new_value(Width::Word);
+        self.emit(Inst::Op { op: Op::new(name, Kind::U32), result, args: Args::from_slice(args) });
+        result
+    }
+
+    fn join(&mut self, first: Value, second: Value) -> Value {
+        let absorbed = self.joins.get(&first).is_some_and(|parts| parts.contains(&second));
+        if second == self.defined || first == second || absorbed {
+            return first;
+        }
+        if first == self.defined {
+            return second;
+        }
+        let joined = self.op(Name::FirstNonZero, &[first, second]);
+        self.joins.insert(joined, [first, second]);
+        joined
+    }
+
+    fn new_shadow(&mut self, value: Value) -> Value {
+        self.shadows[value.index()] = self.program.new_value(Width::Word);
+        self.shadow(value)
+    }
+
+    /// Extends a list of parameters or results with a shadow for each that needs one.
+    fn add_shadows(&mut self, values: &mut Vec<Value>) {
+        for index in 0..values.len() {
+            if self.markable[values[index].index()] {
+                values.push(self.new_shadow(values[index]));
+            }
+        }
+    }
+
+    /// Extends a list of arguments with the shadows that `receivers` expect.
+    fn pass_shadows(&self, args: &mut Vec<Value>, receivers: &[Value]) {
+        for (index, receiver) in receivers.iter().enumerate() {
+            if self.markable[receiver.index()] {
+                args.push(self.shadow(args[index]));
+            }
+        }
+    }
+
+    fn shadow_of_op(&mut self, op: Op, args: &[Value]) -> Value {
+        let shadows: Args = args.iter().map(|&arg| self.shadow(arg)).collect();
+        if op.name == Name::Select && shadows[1] != shadows[2] {
+            let chosen = self.op(Name::Select, &[args[0], shadows[1], shadows[2]]);
+            return self.join(shadows[0], chosen);
+        }
+        shadows.into_iter().fold(self.defined, |joined, shadow| self.join(joined, shadow))
+    }
+
+    fn expand(&mut self, mut inst: Inst, receivers: &[Value]) {
+        match &mut inst {
+            &mut Inst::Mark { result, value, origin } => {
+                self.unmarked[result.index()] = self.plain(value);
+                self.shadows[result.index()] = self.join(self.shadow(value), origin);
+                return;
+            }
+            &mut Inst::Use { value, site, detail } => {
+                if self.shadow(value) != self.defined {
+                    self.emit(Inst::Report { origin: self.shadow(value), site, detail });
+                }
+                return;
+            }
+            Inst::Op { op, result, args } => {
+                self.shadows[result.index()] = self.shadow_of_op(*op, args);
+            }
+            &mut Inst::Load { result, memory, address, offset } => {
+                if let Some(memory) = self.shadow_memories[memory.index()] {
+                    let result = self.new_shadow(result);
+                    self.emit(Inst::Load { result, memory, address, offset });
+                }
+            }
+            &mut Inst::Store { memory, address, offset, value } => {
+                if let Some(memory) = self.shadow_memories[memory.index()] {
+                    self.emit(Inst::Store { memory, address, offset, value: self.shadow(value) });
+                }
+            }
+            Inst::Clear { memory } => {
+                if let Some(memory) = self.shadow_memories[memory.index()] {
+                    self.emit(Inst::Clear { memory });
+                }
+            }
+            Inst::Block { results, .. } => self.add_shadows(results),
+            Inst::Loop { params, inits } => {
+                self.pass_shadows(inits, receivers);
+                self.add_shadows(params);
+            }
+            Inst::Jump { args, .. } | Inst::Repeat { args } => self.pass_shadows(args, receivers),
+            Inst::Call { function, args, results } => {
+                self.pass_shadows(args, receivers);
+                for index in 0..results.len() {
+                    if self.markable[self.returned[function.index()][index].index()] {
+                        results.push(self.new_shadow(results[index]));
+                    }
+                }
+            }
+            _ => {}
+        }
+        self.emit(inst);
+    }
+}

@@ -1,0 +1,51 @@
+//! Finds the values that can differ between lanes that run together.
+
+use super::flow::{Implications, for_each_copy};
+use crate::{Inst, Memory, Program};
+
+/// For each value, whether lanes that compute it together can disagree on it.
+///
+/// A loop counter is the same in all lanes still in the loop, even when they leave at different
+/// times: it is the result of the block they jump to that varies.
+pub fn varying_values(program: &Program) -> Vec<bool> {
+    let mut varies = Implications::new(program);
+    // One more node per block says that lanes can reach its end by different jumps or at
+    // different times.
+    let first_split = varies.add_nodes(program.label_count());
+    let written = program.written_memories();
+    for_each_copy(program, |from, to| varies.imply(from.0, to.0));
+    program.entry().params.iter().for_each(|param| varies.assume(param.0));
+
+    // For each open region, the node which says that only some of its lanes may take a jump in it.
+    let mut open: Vec<Option<u32>> = Vec::new();
+    for inst in program.instructions() {
+        match inst {
+            Inst::Block { label, results } => {
+                let split = first_split + label.0;
+                results.iter().for_each(|result| varies.imply(split, result.0));
+                open.push(Some(split));
+            }
+            Inst::If { condition } => open.push(Some(condition.0)),
+            Inst::Loop { .. } => open.push(None),
+            Inst::End => drop(open.pop()),
+            Inst::Jump { label, .. } => {
+                let split = first_split + label.0;
+                let crossed = open.iter().rev().flatten().take_while(|&&node| node != split);
+                crossed.for_each(|&node| varies.imply(node, split));
+            }
+            Inst::Load { result, memory, address, .. } => {
+                let private = matches!(program.memories[memory.index()], Memory::Private { .. });
+                if private || written[memory.index()] {
+                    varies.assume(result.0);
+                }
+                varies.imply(address.0, result.0);
+            }
+            Inst::Op { result, args, .. } => args.iter().for_each(|a| varies.imply(a.0, result.0)),
+            Inst::Flag { result, condition, .. } => varies.imply(condition.0, result.0),
+            _ => {}
+        }
+    }
+    let mut varies = varies.solve();
+    varies.truncate(program.value_count());
+    varies
+}

@@ -1,0 +1,294 @@
+//! The IR's data: values in SSA form, in a flat list of instructions with nested regions.
+//!
+//! [`Inst::Block`], [`Inst::If`] and [`Inst::Loop`] open a region and [`Inst::End`] closes it.
+//! Control never falls out of a region: it leaves by jumping to the end of an enclosing block,
+//! whose results carry the values that survive. A value is visible only in the region that defines
+//! it. So an engine that runs many lanes needs a masked write for jumps alone.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::{Op, Width};
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+handles! {
+    /// A constant, or the result of one instruction.
+    Value
+    /// Names a block.
+    Label
+    FunctionId
+    MemoryId
+    /// A point that the front end can describe. It means nothing to the IR.
+    Site
+}
+
+pub type Args = SmallVec<[Value; 3]>;
+
+/// An array of 32-bit words. A load past its end gives zero and a store there does nothing.
+#[derive(Clone, Debug)]
+pub enum Memory {
+    Table(Arc<[u32]>),
+    /// Each invocation has its own.
+    Private {
+        words: u32,
+    },
+    /// Supplied by the caller and common to all invocations.
+    Buffer {
+        slot: u32,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Inst {
+    Op {
+        op: Op,
+        result: Value,
+        args: Args,
+    },
+    /// Reads the word at `address + offset`. The sum does not wrap.
+    Load {
+        result: Value,
+        memory: MemoryId,
+        address: Value,
+        offset: u32,
+    },
+    Store {
+        memory: MemoryId,
+        address: Value,
+        offset: u32,
+        value: Value,
+    },
+    /// Zeroes a private memory.
+    Clear {
+        memory: MemoryId,
+    },
+    /// The length of a buffer, in words.
+    Size {
+        result: Value,
+        memory: MemoryId,
+    },
+
+    Block {
+        label: Label,
+        results: Vec<Value>,
+    },
+    If {
+        condition: Value,
+    },
+    Loop {
+        params: Vec<Value>,
+        inits: Vec<Value>,
+    },
+    End,
+    /// Leaves an enclosing block, giving its results.
+    Jump {
+        label: Label,
+        args: Vec<Value>,
+    },
+    /// Starts the next iteration. It can only be the last instruction of a loop's own region.
+    Repeat {
+        args: Vec<Value>,
+    },
+    /// Ends the invocation without results.
+    Discard,
+    Call {
+        function: FunctionId,
+        args: Vec<Value>,
+        results: Vec<Value>,
+    },
+    /// Spends one step of the invocation's budget.
+    Step {
+        site: Site,
+    },
+
+    /// Makes an origin: zero where `condition` is false, else a number that names `site`. The
+    /// engine remembers `operands` for the report.
+    Flag {
+        result: Value,
+        site: Site,
+        condition: Value,
+        operands: Args,
+    },
+    /// A copy of `value` that is undefined wherever `origin` is not zero.
+    Mark {
+        result: Value,
+        value: Value,
+        origin: Value,
+    },
+    /// Says that the program's behaviour depends on `value`. `detail` is passed on to the report.
+    Use {
+        value: Value,
+        site: Site,
+        detail: Value,
+    },
+    /// Reports `origin` where it is not zero. Passes turn marks and uses into these.
+    Report {
+        origin: Value,
+        site: Site,
+        detail: Value,
+    },
+}
+
+impl Inst {
+    /// The values that this instruction reads.
+    pub fn operands(&self) -> Args {
+        match self {
+            Inst::Op { args, .. } => args.clone(),
+            Inst::Load { address: a, .. } | Inst::If { condition: a } => Args::from_slice(&[*a]),
+            Inst::Store { address: a, value: b, .. }
+            | Inst::Mark { value: a, origin: b, .. }
+            | Inst::Use { value: a, detail: b, .. }
+            | Inst::Report { origin: a, detail: b, .. } => Args::from_slice(&[*a, *b]),
+            Inst::Loop { inits: args, .. }
+            | Inst::Jump { args, .. }
+            | Inst::Repeat { args }
+            | Inst::Call { args, .. } => Args::from_slice(args),
+            Inst::Flag { condition, operands, .. } => {
+                operands.iter().chain([condition]).copied().collect()
+            }
+            Inst::Clear { .. }
+            | Inst::Size { .. }
+            | Inst::Block { .. }
+            | Inst::End
+            | Inst::Discard
+            | Inst::Step { .. } => Args::new(),
+        }
+    }
+
+    /// Replaces each value that this instruction reads.
+    pub fn map_operands(&mut self, map: impl Fn(Value) -> Value) {
+        let apply = |value: &mut Value| *value = map(*value);
+        match self {
+            Inst::Op { args, .. } => args.iter_mut().for_each(apply),
+            Inst::Load { address: a, .. } | Inst::If { condition: a } => apply(a),
+            Inst::Store { address: a, value: b, .. }
+            | Inst::Mark { value: a, origin: b, .. }
+            | Inst::Use { value: a, detail: b, .. }
+            | Inst::Report { origin: a, detail: b, .. } => [a, b].into_iter().for_each(apply),
+            Inst::Loop { inits: args, .. }
+            | Inst::Jump { args, .. }
+            | Inst::Repeat { args }
+            | Inst::Call { args, .. } => args.iter_mut().for_each(apply),
+            Inst::Flag { condition, operands, .. } => {
+                operands.iter_mut().chain([condition]).for_each(apply)
+            }
+            Inst::Clear { .. }
+            | Inst::Size { .. }
+            | Inst::Block { .. }
+            | Inst::End
+            | Inst::Discard
+            | Inst::Step { .. } => {}
+        }
+    }
+
+    /// The values that this instruction defines.
+    pub fn results(&self) -> &[Value] {
+        match self {
+            Inst::Op { result, .. }
+            | Inst::Load { result, .. }
+            | Inst::Size { result, .. }
+            | Inst::Flag { result, .. }
+            | Inst::Mark { result, .. } => std::slice::from_ref(result),
+            Inst::Block { results, .. }
+            | Inst::Loop { params: results, .. }
+            | Inst::Call { results, .. } => results,
+            _ => &[],
+        }
+    }
+
+    pub fn opens_region(&self) -> bool {
+        matches!(self, Inst::Block { .. } | Inst::If { .. } | Inst::Loop { .. })
+    }
+}
+
+/// A function. Calls never form a cycle.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub params: Vec<Value>,
+    pub body: Vec<Inst>,
+    pub results: Vec<Value>,
+}
+
+/// A whole program. The parameters and results of the first function are an invocation's inputs
+/// and outputs.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub functions: Vec<Function>,
+    pub memories: Vec<Memory>,
+    /// For each site, the first site at the same place in the source. An invocation reports a
+    /// place once, however many copies inlining and unrolling made of it.
+    pub places: Vec<Site>,
+    pub(crate) labels: u32,
+    values: Vec<(Width, Option<u64>)>,
+    constants: FxHashMap<(Width, u64), Value>,
+}
+
+impl Program {
+    pub fn entry(&self) -> &Function {
+        &self.functions[0]
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = &Inst> {
+        self.functions.iter().flat_map(|function| &function.body)
+    }
+
+    pub fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn label_count(&self) -> usize {
+        self.labels as usize
+    }
+
+    pub fn width(&self, value: Value) -> Width {
+        self.values[value.index()].0
+    }
+
+    /// The bits of `value`, if it is a constant.
+    pub fn bits(&self, value: Value) -> Option<u64> {
+        self.values[value.index()].1
+    }
+
+    /// For each memory, whether anything stores to it.
+    pub fn written_memories(&self) -> Vec<bool> {
+        let mut written = vec![false; self.memories.len()];
+        for inst in self.instructions() {
+            if let Inst::Store { memory, .. } = inst {
+                written[memory.index()] = true;
+            }
+        }
+        written
+    }
+
+    pub(crate) fn new_value(&mut self, width: Width) -> Value {
+        self.values.push((width, None));
+        Value(self.values.len() as u32 - 1)
+    }
+
+    pub(crate) fn constant(&mut self, width: Width, bits: u64) -> Value {
+        *self.constants.entry((width, bits)).or_insert_with(|| {
+            self.values.push((width, Some(bits)));
+            Value(self.values.len() as u32 - 1)
+        })
+    }
+
+    pub(crate) fn new_memory(&mut self, memory: Memory) -> MemoryId {
+        self.memories.push(memory);
+        MemoryId(self.memories.len() as u32 - 1)
+    }
+}

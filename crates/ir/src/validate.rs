@@ -1,0 +1,129 @@
+//! Checks the rules that engines rely on. Debug builds run it on every program.
+
+use crate::{Function, Inst, Label, Program, Value, Width};
+
+/// A broken rule, which is a bug in whatever made the program.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("invalid IR at instruction {at} of function {function}: {reason}")]
+pub struct Invalid {
+    pub function: usize,
+    pub at: usize,
+    pub reason: &'static str,
+}
+
+pub fn validate(program: &Program) -> Result<(), Invalid> {
+    let visible = vec![false; program.value_count()];
+    let mut scope = Scope { program, visible, defined: Vec::new(), open: Vec::new(), live: true };
+    for (index, function) in program.functions.iter().enumerate() {
+        let invalid = |at, reason| Invalid { function: index, at, reason };
+        scope.live = true;
+        scope.hide_from(0);
+        scope.define(&function.params);
+        for (at, inst) in function.body.iter().enumerate() {
+            scope.step(inst).map_err(|reason| invalid(at, reason))?;
+        }
+        scope.finish(function).map_err(|reason| invalid(function.body.len(), reason))?;
+    }
+    Ok(())
+}
+
+type Verdict = Result<(), &'static str>;
+
+fn require(holds: bool, reason: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(reason) }
+}
+
+struct Scope<'p> {
+    program: &'p Program,
+    visible: Vec<bool>,
+    defined: Vec<Value>,
+    /// Each open region's opener, how many values preceded it, and whether anything jumps to it.
+    open: Vec<(&'p Inst, usize, bool)>,
+    live: bool,
+}
+
+impl<'p> Scope<'p> {
+    fn define(&mut self, values: &[Value]) {
+        values.iter().for_each(|value| self.visible[value.index()] = true);
+        self.defined.extend(values);
+    }
+
+    fn hide_from(&mut self, count: usize) {
+        self.defined.drain(count..).for_each(|value| self.visible[value.index()] = false);
+    }
+
+    fn sees(&self, values: &[Value]) -> Verdict {
+        let sees =
+            |&value: &Value| self.visible[value.index()] || self.program.bits(value).is_some();
+        require(values.iter().all(sees), "a value is used outside its region")
+    }
+
+    fn widths_are(&self, values: &[Value], wanted: impl Iterator<Item = Width>) -> Verdict {
+        let widths = values.iter().map(|&value| self.program.width(value));
+        require(widths.eq(wanted), "operands have the wrong number or width")
+    }
+
+    fn alike(&self, values: &[Value], model: &[Value]) -> Verdict {
+        self.widths_are(values, model.iter().map(|&value| self.program.width(value)))
+    }
+
+    fn jump(&mut self, target: Label, args: &[Value]) -> Verdict {
+        let is_target =
+            |opener: &Inst| matches!(opener, Inst::Block { label, .. } if *label == target);
+        let block = self.open.iter_mut().rev().find(|(opener, ..)| is_target(opener));
+        let (opener, _, reached) = block.ok_or("a jump is outside its block")?;
+        *reached = true;
+        let results = opener.results();
+        self.alike(args, results)
+    }
+
+    fn step(&mut self, inst: &'p Inst) -> Verdict {
+        if let Inst::End = inst {
+            require(!self.live, "control falls out of a region")?;
+            let (opener, defined, reached) = self.open.pop().ok_or("no region is open")?;
+            self.hide_from(defined);
+            self.live = reached || matches!(opener, Inst::If { .. });
+            if reached {
+                self.define(opener.results());
+            }
+            return Ok(());
+        }
+        require(self.live, "an instruction is unreachable")?;
+        self.sees(&inst.operands())?;
+        match inst {
+            Inst::Op { op, args, .. } => {
+                self.widths_are(args, op.signature().operands().iter().map(|kind| kind.width()))
+            }
+            Inst::Load { .. } | Inst::Store { .. } => {
+                self.widths_are(&inst.operands(), inst.operands().iter().map(|_| Width::Word))
+            }
+            Inst::If { condition } | Inst::Flag { condition, .. } => {
+                self.widths_are(&[*condition], [Width::Bool].into_iter())
+            }
+            Inst::Loop { params, inits } => self.alike(inits, params),
+            Inst::Jump { label, args } => self.jump(*label, args),
+            Inst::Repeat { args } => match self.open.last() {
+                Some((Inst::Loop { params, .. }, ..)) => self.alike(args, params),
+                _ => Err("a repeat is not directly in a loop"),
+            },
+            Inst::Call { function, args, results } => {
+                let callee = &self.program.functions[function.index()];
+                self.alike(args, &callee.params).and(self.alike(results, &callee.results))
+            }
+            _ => Ok(()),
+        }?;
+        self.live = !matches!(inst, Inst::Jump { .. } | Inst::Repeat { .. } | Inst::Discard);
+        if inst.opens_region() {
+            self.open.push((inst, self.defined.len(), false));
+        }
+        if !matches!(inst, Inst::Block { .. }) {
+            self.define(inst.results());
+        }
+        Ok(())
+    }
+
+    fn finish(&self, function: &Function) -> Verdict {
+        require(self.open.is_empty(), "a region is not closed")?;
+        if self.live { self.sees(&function.results) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,182 @@
+//! Where something exists. Keywords, language features and built-ins all say it with one type.
+
+use std::fmt::Display;
+
+use crate::{
+    Diagnostic, Diagnostics, Extension, ExtensionSet, Fix, Profile, Span, Stage, StageSet, Version,
+    VersionSet, codes, list,
+};
+
+/// The language that one shader is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dialect {
+    pub profile: Profile,
+    pub stage: Stage,
+    pub extensions: ExtensionSet,
+    /// Those of the extensions whose use gives a warning.
+    pub warned: ExtensionSet,
+}
+
+impl Dialect {
+    pub fn new(profile: Profile, stage: Stage) -> Dialect {
+        Dialect { profile, stage, extensions: Default::default(), warned: Default::default() }
+    }
+
+    pub fn version(&self) -> Version {
+        self.profile.version
+    }
+
+    pub fn is_es(&self) -> bool {
+        self.version().is_es()
+    }
+
+    pub fn has(&self, availability: &Availability) -> bool {
+        availability.stages.contains(self.stage) && self.has_in_some_stage(availability)
+    }
+
+    pub fn has_in_some_stage(&self, availability: &Availability) -> bool {
+        self.has_unextended(availability) || self.extensions.intersects(availability.extensions)
+    }
+
+    fn has_unextended(&self, availability: &Availability) -> bool {
+        let compatible =
+            self.profile.compatibility || self.extensions.contains(Extension::ARB_compatibility);
+        if compatible { availability.compatibility } else { availability.core }
+            .contains(self.version())
+    }
+
+    /// Reports `what` unless this dialect has it, and says whether it has.
+    pub fn require(
+        &self,
+        availability: &Availability,
+        what: impl Display,
+        span: Span,
+        diagnostics: &mut Diagnostics,
+    ) -> bool {
+        if !self.has(availability) {
+            diagnostics.push(self.lacks(availability, what, span));
+            return false;
+        }
+        if self.warned.intersects(availability.extensions) && !self.has_unextended(availability) {
+            let used: Vec<_> =
+                availability.extensions.iter().filter(|&e| self.extensions.contains(e)).collect();
+            if used.iter().all(|&extension| self.warned.contains(extension)) {
+                diagnostics.warning(
+                    codes::EXTENSION_USE,
+                    span,
+                    format!("{what} uses `{}`", used[0].name()),
+                );
+            }
+        }
+        true
+    }
+
+    /// The error for using something that this dialect does not have.
+    pub fn lacks(&self, availability: &Availability, what: impl Display, span: Span) -> Diagnostic {
+        let error = |message: String| Diagnostic::error(codes::UNAVAILABLE, span, message);
+        if !availability.stages.contains(self.stage) {
+            let stages = list(availability.stages.iter(), "and");
+            return error(format!(
+                "{what} exists only in {stages} shaders, but this is a {} shader",
+                self.stage
+            ));
+        }
+        let (version, profile) = (self.version(), self.profile);
+        let in_family = availability.core.iter().filter(|v| v.is_es() == version.is_es());
+        let firsts = availability.core.runs().into_iter().map(|(first, _)| first.to_string());
+        let usable: Vec<_> =
+            availability.extensions.iter().filter(|e| e.versions().contains(version)).collect();
+        let mut diagnostic = error(match in_family.max() {
+            Some(last) if last < version => {
+                format!("{what} was removed after {last}, and this is {profile}")
+            }
+            _ if availability.core != VersionSet::NONE => {
+                format!("{what} needs {}, but this is {profile}", list(firsts, "or"))
+            }
+            _ if usable.is_empty() => format!("{what} does not exist in {profile}"),
+            _ => format!("{what} needs an extension"),
+        });
+        if availability.compatibility.contains(version) && version.has_profiles() {
+            let number = version.number();
+            diagnostic.help(format!(
+                "the compatibility profile has it: `#version {number} compatibility`"
+            ));
+        }
+        for (index, &extension) in usable.iter().enumerate() {
+            let line = format!("`#extension {} : require`", extension.name());
+            diagnostic.help(if index == 0 {
+                format!("in {version}, add {line}")
+            } else {
+                format!("or add {line}")
+            });
+            diagnostic.fix([Fix::Enable(extension)]);
+        }
+        for extension in availability.extensions.iter().filter(|_| usable.is_empty()) {
+            if let Some(first) =
+                extension.versions().iter().find(|v| v.is_es() == version.is_es() && *v > version)
+            {
+                diagnostic.note(format!("`{}` adds it from {first}", extension.name()));
+            }
+        }
+        diagnostic
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Availability {
+    /// The versions that have it in the core profile, or that have no profiles.
+    pub core: VersionSet,
+    pub compatibility: VersionSet,
+    /// Any one of these adds it.
+    pub extensions: ExtensionSet,
+    pub stages: StageSet,
+}
+
+impl Availability {
+    pub const ALWAYS: Availability = Availability::since(110, 100);
+    pub const NEVER: Availability = Availability::since(0, 0);
+
+    /// From these versions of GLSL and GLSL ES on. Zero stands for "never".
+    pub const fn since(desktop: u16, es: u16) -> Availability {
+        let core = VersionSet::since(desktop, es);
+        Availability {
+            core,
+            compatibility: core,
+            extensions: ExtensionSet::of(&[]),
+            stages: StageSet::ALL,
+        }
+    }
+
+    /// Gone from these versions on, in every profile.
+    pub const fn until(self, desktop: u16, es: u16) -> Availability {
+        let gone = VersionSet::since(desktop, es);
+        Availability {
+            core: self.core.without(gone),
+            compatibility: self.compatibility.without(gone),
+            ..self
+        }
+    }
+
+    /// Gone from these versions on, except in the compatibility profile.
+    pub const fn removed(self, desktop: u16, es: u16) -> Availability {
+        Availability { core: self.until(desktop, es).core, ..self.until(0, es) }
+    }
+
+    pub const fn or(self, extensions: &[Extension]) -> Availability {
+        Availability { extensions: self.extensions.union(ExtensionSet::of(extensions)), ..self }
+    }
+
+    pub const fn only(self, stages: &[Stage]) -> Availability {
+        Availability { stages: StageSet::of(stages), ..self }
+    }
+
+    /// Wherever either is available. The stages are those of `self`.
+    pub const fn union(self, other: Availability) -> Availability {
+        Availability {
+            core: self.core.union(other.core),
+            compatibility: self.compatibility.union(other.compatibility),
+            extensions: self.extensions.union(other.extensions),
+            stages: self.stages,
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! What the front end has to say about a shader.
+
+use std::fmt::Display;
+
+use rustc_hash::FxHashSet;
+
+use crate::{Extension, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+/// Whose fault an error is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Shader,
+    Caller,
+    /// A limit of glslrun, or valid GLSL that it does not support.
+    Ours,
+}
+
+/// A kind of diagnostic. Users' scripts rely on the name.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Code {
+    pub name: &'static str,
+    pub fault: Fault,
+    pub explanation: &'static str,
+}
+
+/// Declares codes, and `ALL`, the list of them.
+#[macro_export]
+macro_rules! declare_codes {
+    ($($constant:ident = $name:literal, $fault:ident, $explanation:literal;)*) => {
+        $(pub static $constant: &$crate::Code = &$crate::Code {
+            name: $name,
+            fault: $crate::Fault::$fault,
+            explanation: $explanation,
+        };)*
+        pub static ALL: &[&$crate::Code] = &[$($constant),*];
+    };
+}
+
+/// A change that might make an error go away. Nobody has tried it yet.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Fix {
+    Enable(Extension),
+    /// A declaration to put before all others.
+    Declare(String),
+    Replace(Span, String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub code: &'static Code,
+    pub message: String,
+    pub span: Option<Span>,
+    /// Other places that matter, each with a caption.
+    pub labels: Vec<(Span, String)>,
+    pub notes: Vec<String>,
+    pub helps: Vec<String>,
+    /// Alternatives, the likeliest first. Each is a list of changes to make together.
+    pub fixes: Vec<Vec<Fix>>,
+}
+
+impl Diagnostic {
+    pub fn error(
+        code: &'static Code,
+        span: impl Into<Option<Span>>,
+        message: impl Display,
+    ) -> Self {
+        Diagnostic {
+            severity: Severity::Error,
+            code,
+            message: message.to_string(),
+            span: span.into(),
+            labels: Vec::new(),
+            notes: Vec::new(),
+            helps: Vec::new(),
+            fixes: Vec::new(),
+        }
+    }
+
+    pub fn warning(
+        code: &'static Code,
+        span: impl Into<Option<Span>>,
+        message: impl Display,
+    ) -> Self {
+        Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, span, message) }
+    }
+
+    pub fn label(&mut self, span: Span, caption: impl Display) -> &mut Self {
+        self.labels.push((span, caption.to_string()));
+        self
+    }
+
+    pub fn note(&mut self, text: impl Display) -> &mut Self {
+        self.notes.push(text.to_string());
+        self
+    }
+
+    pub fn help(&mut self, text: impl Display) -> &mut Self {
+        self.helps.push(text.to_string());
+        self
+    }
+
+    pub fn fix(&mut self, changes: impl IntoIterator<Item = Fix>) -> &mut Self {
+        self.fixes.push(changes.into_iter().collect());
+        self
+    }
+
+    /// Adds "did you mean" if one of `candidates` is close to `name`.
+    pub fn suggest<'a>(
+        &mut self,
+        name: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> &mut Self {
+        match nearest(name, candidates) {
+            Some(nearest) => self.help(format!("did you mean `{nearest}`?")),
+            None => self,
+        }
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let (lowercase, allowed) = (name.to_lowercase(), name.len() / 3);
+    let plausible = candidates.into_iter().filter(|c| c.len().abs_diff(name.len()) <= allowed);
+    let scored = plausible.map(|c| (strsim::osa_distance(&lowercase, &c.to_lowercase()), c));
+    scored.filter(|&(distance, c)| distance <= allowed && c != name).min().map(|(_, c)| c)
+}
+
+/// Joins items as in "a, b or c".
+pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} {conjunction} {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+/// The diagnostics of one compilation.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostics {
+    list: Vec<Diagnostic>,
+    errors: usize,
+}
+
+impl Diagnostics {
+    pub fn push(&mut self, diagnostic: Diagnostic) -> &mut Diagnostic {
+        self.errors += usize::from(diagnostic.severity == Severity::Error);
+        self.list.push(diagnostic);
+        self.list.last_mut().expect("just pushed")
+    }
+
+    pub fn error(
+        &mut self,
+        code: &'static Code,
+        span: impl Into<Option<Span>>,
+        message: impl Display,
+    ) -> &mut Diagnostic {
+        self.push(Diagnostic::error(code, span, message))
+    }
+
+    pub fn warning(
+        &mut self,
+        code: &'static Code,
+        span: impl Into<Option<Span>>,
+        message: impl Display,
+    ) -> &mut Diagnostic {
+        self.push(Diagnostic::warning(code, span, message))
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    /// Whether an error says that glslrun could not decide, so that going on would mislead.
+    pub fn gave_up(&self) -> bool {
+        self.list.iter().any(|d| d.severity == Severity::Error && d.code.fault == Fault::Ours)
+    }
+
+    /// All of them in source order, without repeats.
+    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
+        self.list.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
+        let mut seen = FxHashSet::default();
+        self.list.retain(|d| seen.insert((d.span.map(|span| span.start), d.message.clone())));
+        self.list
+    }
+}

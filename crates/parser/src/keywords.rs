@@ -1,0 +1,172 @@
+//! Which words are keywords, type names or reserved, by version.
+
+use crate::Extension::*;
+use crate::ast::Qualifier as Q;
+use crate::{Availability, VersionSet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Type,
+    Qualifier(Q),
+    /// Any other keyword.
+    Syntax,
+    /// No version gives it a meaning.
+    Reserved,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Keyword {
+    pub role: Role,
+    pub available: Availability,
+    /// Where it cannot be a name even though it is not available.
+    pub reserved: VersionSet,
+}
+
+const fn since(desktop: u16, es: u16) -> Availability {
+    Availability::since(desktop, es)
+}
+
+const ALWAYS: Availability = Availability::ALWAYS;
+pub const UNSIGNED: Availability = since(130, 300);
+pub const DOUBLES: Availability = since(400, 0).or(&[ARB_gpu_shader_fp64]);
+pub const INT64: Availability = since(0, 0).or(&[ARB_gpu_shader_int64]);
+pub const IMAGES: Availability = since(420, 310).or(&[ARB_shader_image_load_store]);
+pub const STORAGE_BUFFERS: Availability = since(430, 310).or(&[ARB_shader_storage_buffer_object]);
+pub const ATOMIC_COUNTERS: Availability = since(420, 310).or(&[ARB_shader_atomic_counters]);
+pub const COMPUTE: Availability = since(430, 310).or(&[ARB_compute_shader]);
+pub const GEOMETRY: Availability = since(150, 320).or(&[EXT_geometry_shader, OES_geometry_shader]);
+pub const TESSELLATION: Availability = since(400, 320).or(&[
+    ARB_tessellation_shader,
+    EXT_tessellation_shader,
+    OES_tessellation_shader,
+]);
+pub const GPU_SHADER5: Availability =
+    since(400, 320).or(&[ARB_gpu_shader5, EXT_gpu_shader5, OES_gpu_shader5]);
+const PRECISION: Availability = since(130, 100);
+const MEMORY: Availability = IMAGES.union(STORAGE_BUFFERS);
+const LEGACY_STORAGE: Availability = ALWAYS.removed(420, 300);
+const LAYOUT: Availability = since(140, 300).or(&[
+    ARB_uniform_buffer_object,
+    ARB_explicit_attrib_location,
+    ARB_explicit_uniform_location,
+    ARB_separate_shader_objects,
+    ARB_fragment_coord_conventions,
+    ARB_conservative_depth,
+    ARB_shading_language_420pack,
+    ARB_compute_shader,
+    ARB_shader_image_load_store,
+    ARB_shader_atomic_counters,
+    ARB_shader_storage_buffer_object,
+]);
+
+/// What `word` is in GLSL, if it is anything but a plain name in some version.
+#[rustfmt::skip]
+pub fn keyword(word: &str) -> Option<Keyword> {
+    use Role::{Qualifier, Reserved, Syntax, Type};
+    const NEVER: Availability = Availability::NEVER;
+    // The last two numbers are the versions of GLSL and GLSL ES that first reserve the word.
+    let (role, available, desktop, es) = match word {
+        "break" | "continue" | "do" | "for" | "while" | "if" | "else" | "discard" | "return"
+        | "struct" | "true" | "false" => (Syntax, ALWAYS, 0, 0),
+        "switch" | "default" => (Syntax, since(130, 300), 110, 100),
+        "case" => (Syntax, since(130, 300), 0, 0),
+        "precision" => (Syntax, PRECISION, 120, 0),
+        "layout" => (Syntax, LAYOUT, 0, 0),
+        "subroutine" => (Syntax, since(400, 0).or(&[ARB_shader_subroutine]), 0, 300),
+
+        "const" => (Qualifier(Q::Const), ALWAYS, 0, 0),
+        "in" => (Qualifier(Q::In), ALWAYS, 0, 0),
+        "out" => (Qualifier(Q::Out), ALWAYS, 0, 0),
+        "inout" => (Qualifier(Q::InOut), ALWAYS, 0, 0),
+        "uniform" => (Qualifier(Q::Uniform), ALWAYS, 0, 0),
+        "attribute" => (Qualifier(Q::Attribute), LEGACY_STORAGE, 110, 100),
+        "varying" => (Qualifier(Q::Varying), LEGACY_STORAGE, 110, 100),
+        "buffer" => (Qualifier(Q::Buffer), STORAGE_BUFFERS, 0, 0),
+        "shared" => (Qualifier(Q::Shared), COMPUTE, 0, 0),
+        "centroid" => (Qualifier(Q::Centroid), since(120, 300), 0, 0),
+        "sample" => (Qualifier(Q::Sample), since(400, 320).or(&[ARB_gpu_shader5]), 0, 300),
+        "patch" => (Qualifier(Q::Patch), TESSELLATION, 0, 300),
+        "flat" => (Qualifier(Q::Flat), since(130, 300), 0, 100),
+        "smooth" => (Qualifier(Q::Smooth), since(130, 300), 0, 0),
+        "noperspective" => (Qualifier(Q::NoPerspective), since(130, 0), 0, 300),
+        "invariant" => (Qualifier(Q::Invariant), since(120, 100), 0, 0),
+        "precise" => (Qualifier(Q::Precise), GPU_SHADER5.union(TESSELLATION.until(110, 0)), 0, 310),
+        "lowp" => (Qualifier(Q::Lowp), PRECISION, 120, 0),
+        "mediump" => (Qualifier(Q::Mediump), PRECISION, 120, 0),
+        "highp" => (Qualifier(Q::Highp), PRECISION, 120, 0),
+        "coherent" => (Qualifier(Q::Coherent), MEMORY, 0, 300),
+        "volatile" => (Qualifier(Q::Volatile), MEMORY, 110, 100),
+        "restrict" => (Qualifier(Q::Restrict), MEMORY, 0, 300),
+        "readonly" => (Qualifier(Q::ReadOnly), MEMORY, 0, 300),
+        "writeonly" => (Qualifier(Q::WriteOnly), MEMORY, 0, 300),
+
+        "void" | "bool" | "int" | "float" | "vec2" | "vec3" | "vec4" | "ivec2" | "ivec3" | "ivec4"
+        | "bvec2" | "bvec3" | "bvec4" | "mat2" | "mat3" | "mat4" => (Type, ALWAYS, 0, 0),
+        "mat2x2" | "mat2x3" | "mat2x4" | "mat3x2" | "mat3x3" | "mat3x4" | "mat4x2" | "mat4x3"
+        | "mat4x4" => (Type, since(120, 300), 0, 0),
+        "uint" | "uvec2" | "uvec3" | "uvec4" => (Type, UNSIGNED, 0, 0),
+        "double" | "dvec2" | "dvec3" | "dvec4" => (Type, DOUBLES, 110, 100),
+        "dmat2" | "dmat3" | "dmat4" | "dmat2x2" | "dmat2x3" | "dmat2x4" | "dmat3x2" | "dmat3x3"
+        | "dmat3x4" | "dmat4x2" | "dmat4x3" | "dmat4x4" => (Type, DOUBLES, 0, 320),
+        "int64_t" | "i64vec2" | "i64vec3" | "i64vec4" | "uint64_t" | "u64vec2" | "u64vec3"
+        | "u64vec4" => (Type, INT64, 0, 0),
+        "atomic_uint" => (Type, ATOMIC_COUNTERS, 0, 300),
+
+        "asm" | "class" | "union" | "enum" | "typedef" | "template" | "this" | "goto" | "inline"
+        | "noinline" | "public" | "static" | "extern" | "external" | "interface" | "long" | "short"
+        | "half" | "fixed" | "unsigned" | "input" | "output" | "hvec2" | "hvec3" | "hvec4" | "fvec2"
+        | "fvec3" | "fvec4" | "sampler3DRect" | "sizeof" | "cast" | "namespace" | "using"
+            => (Reserved, NEVER, 110, 100),
+        "superp" => (Reserved, NEVER, 130, 100),
+        "common" | "partition" | "active" | "filter" => (Reserved, NEVER, 130, 300),
+        "resource" => (Reserved, NEVER, 420, 300),
+        _ => return formerly_reserved(word).or_else(|| opaque_type(word)),
+    };
+    Some(Keyword { role, available, reserved: VersionSet::since(desktop, es) })
+}
+
+/// Words that later versions gave back.
+fn formerly_reserved(word: &str) -> Option<Keyword> {
+    let reserved = match word {
+        "packed" => ALWAYS.until(140, 300),
+        "row_major" => since(130, 0).until(140, 0),
+        "image1DShadow" | "image2DShadow" | "image1DArrayShadow" | "image2DArrayShadow" => {
+            since(130, 0).until(420, 0)
+        }
+        _ => return None,
+    };
+    Some(Keyword { role: Role::Reserved, available: Availability::NEVER, reserved: reserved.core })
+}
+
+#[rustfmt::skip]
+fn opaque_type(word: &str) -> Option<Keyword> {
+    let integer = word.strip_prefix(['i', 'u']).filter(|rest| rest.starts_with(['s', 'i']));
+    let image = |es| IMAGES.until(0, 310).union(since(0, es));
+    let multisample = |es| since(150, es).or(&[ARB_texture_multisample]);
+    let cube_array = since(400, 320).or(&[ARB_texture_cube_map_array]);
+    let (available, desktop, es) = match (integer.unwrap_or(word), integer.is_some()) {
+        ("sampler2D" | "samplerCube", false) => (ALWAYS, 0, 0),
+        ("sampler1D" | "sampler1DShadow", false) => (since(110, 0), 0, 100),
+        ("sampler3D", false) => (since(110, 300).or(&[OES_texture_3D]), 0, 100),
+        ("sampler2DShadow", false) => (since(110, 300), 0, 100),
+        ("sampler2DRect" | "sampler2DRectShadow", false) => (since(140, 0).or(&[ARB_texture_rectangle]), 110, 100),
+        ("sampler1DArray" | "sampler1DArrayShadow", false) => (since(130, 0).or(&[EXT_texture_array]), 0, 300),
+        ("sampler2DArray" | "sampler2DArrayShadow", false) => (since(130, 300).or(&[EXT_texture_array]), 0, 0),
+        ("samplerCubeShadow", false) => (since(130, 300), 0, 0),
+        ("samplerBuffer", false) => (since(140, 320), 130, 300),
+        ("samplerCubeArrayShadow", false) | ("samplerCubeArray", _) => (cube_array, 0, 310),
+        ("sampler1D" | "sampler1DArray", true) => (since(130, 0), 0, 300),
+        ("sampler2D" | "sampler3D" | "samplerCube" | "sampler2DArray", true) => (since(130, 300), 0, 0),
+        ("sampler2DRect", true) => (since(140, 0), 0, 300),
+        ("samplerBuffer", true) => (since(140, 320), 0, 300),
+        ("sampler2DMS", _) => (multisample(310), 0, 300),
+        ("sampler2DMSArray", _) => (multisample(320).or(&[OES_texture_storage_multisample_2d_array]), 0, 300),
+        ("image2D" | "image3D" | "imageCube" | "image2DArray", _) => (image(310), 130, 300),
+        ("image1D" | "image1DArray", _) => (image(0), 130, 300),
+        ("imageBuffer", _) => (image(320), 130, 300),
+        ("imageCubeArray", _) => (image(320), 0, 310),
+        ("image2DRect" | "image2DMS" | "image2DMSArray", _) => (image(0), 0, 310),
+        _ => return None,
+    };
+    Some(Keyword { role: Role::Type, available, reserved: VersionSet::since(desktop, es) })
+}

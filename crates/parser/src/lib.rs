@@ -1,0 +1,35 @@
+//! GLSL text to syntax trees.
+//!
+//! This crate is internal to `glslrun` and may change in any release.
+//!
+//! Text passes through a logos lexer, the [`Preprocessor`] and [`parse`], which classifies tokens
+//! and hands them to glsl-lang's grammar. The crate also defines what later stages report with:
+//! sources and spans, diagnostics, and the versions and extensions in which something is available.
+//! It knows nothing about types, and reads files only through [`Includes`].
+
+pub mod ast;
+mod availability;
+pub mod codes;
+mod diagnostic;
+mod extension;
+mod grammar;
+pub mod keywords;
+mod lexer;
+pub mod limits;
+mod literal;
+mod preprocess;
+mod source;
+mod stage;
+mod version;
+
+pub use availability::{Availability, Dialect};
+pub use diagnostic::{Code, Diagnostic, Diagnostics, Fault, Fix, Severity, list, nearest};
+pub use extension::{Extension, ExtensionSet};
+pub use grammar::{Form, parse};
+pub use preprocess::{
+    Included, Includes, Macros, NoIncludes, Preprocessed, Preprocessor, Settings,
+};
+pub use smol_str::SmolStr;
+pub use source::{FileId, Position, SourceFile, SourceMap, Span};
+pub use stage::{Stage, StageSet};
+pub use version::{Profile, UnknownVersion, Version, VersionSet};

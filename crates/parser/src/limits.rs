@@ -1,0 +1,14 @@
+//! Limits on the input, well above real use. `docs/limits.md` lists them.
+
+/// Bytes of source, with every inclusion counted.
+pub const SOURCE_BYTES: usize = 32 << 20;
+pub const INCLUDE_DEPTH: usize = 64;
+pub const INCLUSIONS: usize = 10_000;
+/// Tokens of one source, counting those that macro expansion makes on the way.
+pub const TOKENS: usize = 6_000_000;
+/// Macro calls in the arguments of macro calls, and parentheses in `#if`.
+pub const MACRO_DEPTH: usize = 256;
+/// The depth of the syntax tree. Each operator of a chain counts as a level.
+pub const NESTING: usize = 4_096;
+/// The specifications allow longer names to be refused.
+pub const NAME_BYTES: usize = 1_024;

@@ -1,0 +1,164 @@
+//! The directives that choose the language: `#version`, `#extension`, `#pragma` and `#line`.
+
+use super::{Halt, Run};
+use crate::lexer::{Kind, Token};
+use crate::{
+    Availability, Diagnostic, Extension, Fix, Profile, Severity, Span, Version, VersionSet, codes,
+};
+
+/// Where `#version` has to be on the very first line.
+const STRICT_FIRST_LINE: VersionSet = VersionSet::es(300);
+/// Before this, `#line N` numbers its own line and not the next one.
+const LINE_NAMES_NEXT: Availability = Availability::since(330, 100);
+
+fn read_profile(line: &[Token]) -> Result<Profile, String> {
+    let (number, profile) = match line {
+        [number] => (number, ""),
+        [number, profile] => (number, profile.text.as_str()),
+        _ => return Err("expected `#version NUMBER` or `#version NUMBER PROFILE`".into()),
+    };
+    let Some(version) = number.text.parse().ok().and_then(Version::from_number) else {
+        let known: Vec<_> =
+            Version::all().map(|version| version.key().replace("es", " es")).collect();
+        return Err(format!(
+            "there is no version `{}`; the versions are {}",
+            number.text,
+            known.join(", ")
+        ));
+    };
+    match profile {
+        "es" if version.needs_es_suffix() => Ok(Profile::core(version)),
+        _ if version.needs_es_suffix() => {
+            Err(format!("{version} is written `#version {} es`", number.text))
+        }
+        "" => Ok(Profile::core(version)),
+        "core" | "compatibility" if version.has_profiles() => {
+            Ok(Profile { version, compatibility: profile != "core" })
+        }
+        _ => Err(format!("{version} has no profile `{profile}`")),
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn version(&mut self, hash: &Token, line: &[Token]) -> Result<(), Halt> {
+        let span = hash.span.to(line.last().unwrap_or(hash).span);
+        self.out.version_line = Some(span);
+        if !self.settings.overrides_version {
+            self.out.dialect.profile = read_profile(line).map_err(|message| {
+                self.diagnostics.error(codes::VERSION, span, message);
+                Halt
+            })?;
+        }
+        let version = self.out.dialect.version();
+        if STRICT_FIRST_LINE.contains(version) && self.sources.file_of(span).line(span.start) > 1 {
+            // Mesa and glslang's library mode take it, and much code has a licence comment first.
+            let message =
+                format!("{version} wants `#version` on the first line, even before comments");
+            self.diagnostics
+                .warning(codes::VERSION, span, message)
+                .note("WebGL 2 and some drivers refuse the shader");
+        }
+        Ok(())
+    }
+
+    pub(super) fn extension(&mut self, line: &[Token], span: Span) {
+        let (name, behaviour) = match line {
+            [name, colon, behaviour] if name.kind == Kind::Word && colon.is(":") => {
+                (name, behaviour.text.as_str())
+            }
+            _ => return self.malformed(span, "#extension NAME : BEHAVIOUR"),
+        };
+        let version = self.out.dialect.version();
+        let usable = |extension: &Extension| extension.versions().contains(version);
+        let affected: Vec<Extension> = match (name.text.as_str(), behaviour) {
+            ("all", "warn" | "disable") => Extension::all().filter(usable).collect(),
+            ("all", _) => {
+                return self.malformed(span, "#extension all : warn` or `#extension all : disable");
+            }
+            (text, "require" | "enable" | "warn" | "disable") => {
+                Extension::from_name(text).into_iter().filter(usable).collect()
+            }
+            _ => return self.malformed(line[2].span, "require`, `enable`, `warn` or `disable"),
+        };
+        if affected.is_empty() {
+            let mut diagnostic = missing_extension(name, version, behaviour == "require");
+            diagnostic.fix([Fix::Replace(span, String::new())]);
+            self.diagnostics.push(diagnostic);
+        }
+        if !self.out.tokens.is_empty() && !self.settings.late_extensions {
+            let message = "`#extension` must come before any code";
+            let diagnostic = match self.out.dialect.is_es() {
+                true => self.diagnostics.error(codes::DIRECTIVE, span, message),
+                false => self
+                    .diagnostics
+                    .warning(codes::DIRECTIVE, span, message)
+                    .note("Mesa refuses the shader"),
+            };
+            diagnostic.label(self.out.tokens[0].span, "code starts here");
+        }
+        for extension in affected {
+            // Code that is already read may have used it.
+            if behaviour != "disable" || self.out.tokens.is_empty() {
+                self.out.dialect.extensions.set(extension, behaviour != "disable");
+                self.out.dialect.warned.set(extension, behaviour == "warn");
+            }
+        }
+    }
+
+    pub(super) fn pragma(&mut self, line: &[Token], span: Span) {
+        match line.iter().map(|token| token.text.as_str()).collect::<Vec<_>>()[..] {
+            ["once"] => {
+                let identity = self.frame().identity.clone();
+                self.included_once.extend(identity);
+            }
+            ["STDGL", "invariant", "(", "all", ")"] => self.out.invariant_all = Some(span),
+            _ => {}
+        }
+    }
+
+    pub(super) fn line(&mut self, line: &[Token], span: Span) -> Result<(), Halt> {
+        // Tools that paste includes together put the file's name here.
+        let numbers = line
+            .split_last()
+            .filter(|(last, _)| last.kind == Kind::Quoted)
+            .map_or(line, |(_, rest)| rest);
+        let (number, source) = match self.evaluate(numbers, span)?[..] {
+            [] => return Ok(()),
+            [number] => (number, None),
+            [number, source] => (number, Some(source)),
+            _ => {
+                self.malformed(span, "#line LINE` or `#line LINE SOURCE");
+                return Ok(());
+            }
+        };
+        let named = self.sources.file_of(span).line(span.end)
+            + usize::from(self.out.dialect.has(&LINE_NAMES_NEXT));
+        let frame = self.frame();
+        frame.line_offset = i64::from(number as i32) - named as i64;
+        frame.source_number = source.unwrap_or(frame.source_number);
+        Ok(())
+    }
+}
+
+fn missing_extension(name: &Token, version: Version, required: bool) -> Diagnostic {
+    let (text, span) = (name.text.as_str(), name.span);
+    let mut diagnostic = if let Some(known) = Extension::from_name(text) {
+        let mut error = Diagnostic::error(
+            codes::EXTENSION,
+            span,
+            format!("`{text}` does not exist in {version}"),
+        );
+        error.note(format!("it is for GLSL {}", known.versions()));
+        error
+    } else if Extension::is_registered(text) {
+        let code = if required { codes::UNSUPPORTED } else { codes::EXTENSION };
+        Diagnostic::error(code, span, format!("glslrun does not support `{text}`"))
+    } else {
+        let mut error =
+            Diagnostic::error(codes::EXTENSION, span, format!("there is no extension `{text}`"));
+        error.suggest(text, Extension::all().map(|extension| extension.name()));
+        error
+    };
+    diagnostic.severity = if required { Severity::Error } else { Severity::Warning };
+    diagnostic
+}

@@ -1,0 +1,129 @@
+//! Source texts and places in them.
+
+use std::sync::Arc;
+
+/// A range of bytes. All files of a [`SourceMap`] share one space of offsets.
+///
+/// Text that came out of a macro has the span of the macro's use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+    /// Where in a macro's definition the text starts, or zero.
+    pub(crate) in_macro: u32,
+}
+
+impl Span {
+    pub fn new(start: u32, end: u32) -> Span {
+        Span { start, end, in_macro: 0 }
+    }
+
+    /// From the start of this span to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        let in_macro = if last.in_macro == 0 { 0 } else { self.in_macro };
+        Span { start: self.start.min(last.start), end: self.end.max(last.end), in_macro }
+    }
+
+    /// The empty span just after this one.
+    pub fn after(self) -> Span {
+        Span::new(self.end, self.end)
+    }
+
+    /// The place in a macro's definition that this text came from.
+    pub fn macro_origin(self) -> Option<Span> {
+        (self.in_macro != 0).then(|| Span::new(self.in_macro, self.in_macro + 1))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileId(usize);
+
+#[derive(Debug)]
+pub struct SourceFile {
+    pub name: String,
+    /// The text, with every line ending turned into `\n`.
+    pub text: String,
+    /// The offset of its first byte.
+    pub start: u32,
+    pub included_at: Option<Span>,
+    line_starts: Vec<u32>,
+}
+
+/// A line and a column, both from 1. Columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl SourceFile {
+    /// The part of `span` that lies in this file, as indices into its text.
+    pub fn range(&self, span: Span) -> std::ops::Range<usize> {
+        let index = |offset: u32| {
+            let index = (offset.saturating_sub(self.start) as usize).min(self.text.len());
+            (index..).find(|&index| self.text.is_char_boundary(index)).unwrap_or(index)
+        };
+        index(span.start)..index(span.end)
+    }
+
+    pub fn line(&self, offset: u32) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    /// The indices of a line's text, without its newline.
+    pub fn line_range(&self, line: usize) -> std::ops::Range<usize> {
+        let end = self.line_starts.get(line).map_or(u32::MAX, |next| next - 1);
+        self.range(Span::new(self.line_starts[line - 1], end))
+    }
+
+    pub fn position(&self, span: Span) -> Position {
+        let line = self.line(span.start);
+        let before = &self.text[self.line_range(line).start..self.range(span).start];
+        Position { line, column: before.chars().count() + 1 }
+    }
+}
+
+/// Every text that one compilation read.
+#[derive(Clone, Debug, Default)]
+pub struct SourceMap {
+    files: Vec<Arc<SourceFile>>,
+}
+
+impl SourceMap {
+    /// The caller keeps the total size within [`crate::limits::SOURCE_BYTES`].
+    pub fn add(&mut self, name: &str, text: &str, included_at: Option<Span>) -> FileId {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let start = self.size() as u32 + 1;
+        let later_lines = text.match_indices('\n').map(|(index, _)| start + index as u32 + 1);
+        let line_starts = [start].into_iter().chain(later_lines).collect();
+        let name = name.to_owned();
+        self.files.push(Arc::new(SourceFile { name, text, start, included_at, line_starts }));
+        FileId(self.files.len() - 1)
+    }
+
+    /// About how many bytes all the texts have.
+    pub fn size(&self) -> usize {
+        self.files.last().map_or(0, |file| file.start as usize + file.text.len())
+    }
+
+    pub fn get(&self, file: FileId) -> &Arc<SourceFile> {
+        &self.files[file.0]
+    }
+
+    /// The file in which `span` starts.
+    pub fn file_of(&self, span: Span) -> &SourceFile {
+        &self.files[self.files.partition_point(|file| file.start <= span.start).saturating_sub(1)]
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        let file = self.file_of(span);
+        &file.text[file.range(span)]
+    }
+
+    /// `file:line:column`.
+    pub fn describe(&self, span: Span) -> String {
+        let file = self.file_of(span);
+        let Position { line, column } = file.position(span);
+        format!("{}:{line}:{column}", file.name)
+    }
+}

@@ -1,0 +1,92 @@
+//! The form in which the batch engine runs a program.
+
+use glslrun_ir::{Memory, MemoryId, Site};
+
+use crate::kernel::{Kernel, Operands};
+use crate::registers::Register;
+
+/// An index into the code.
+pub(crate) type Target = usize;
+/// An index into a machine's saved masks. Each open region has one.
+pub(crate) type Slot = usize;
+
+/// A word of a memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Location {
+    pub memory: MemoryId,
+    pub address: Register,
+    pub offset: u32,
+}
+
+/// A copy to the first register from the second.
+pub(crate) type Copy = (Register, Register);
+
+pub(crate) enum Instr {
+    Compute(Kernel, Operands),
+    Copy(Copy),
+    Load(Register, Location),
+    Store(Location, Register),
+    Clear(MemoryId),
+    Size(Register, MemoryId),
+    Step(Site),
+    Flag {
+        out: Register,
+        site: Site,
+        condition: Register,
+        operands: Box<[Register]>,
+    },
+    Report {
+        origin: Register,
+        site: Site,
+        detail: Register,
+    },
+
+    /// Starts a block: no lane has arrived at its end yet.
+    Block(Slot),
+    /// Saves the lanes that fail `condition`. If that is all of them, goes on at `after`.
+    If {
+        condition: Register,
+        saved: Slot,
+        after: Target,
+    },
+    /// Sends the active lanes to a block's end.
+    Jump {
+        arrived: Slot,
+        copies: Box<[Copy]>,
+    },
+    Discard,
+    /// Activates the lanes that a block or an `if` saved.
+    Resume(Slot),
+    /// Goes to the end of the enclosing region if no lane is active.
+    ExitIfIdle(Target),
+    Goto(Target),
+    Call(Target),
+    Return,
+}
+
+/// A program compiled for batches of a given number of lanes.
+pub struct Executable {
+    pub(crate) code: Vec<Instr>,
+    pub(crate) chunks: usize,
+    /// The number of narrow and of wide chunks that registers take.
+    pub(crate) file_sizes: [usize; 2],
+    pub(crate) constants: Vec<(Register, u64)>,
+    pub(crate) inputs: Vec<Register>,
+    pub(crate) outputs: Vec<Register>,
+    pub(crate) slots: usize,
+    pub(crate) memories: Vec<Memory>,
+    pub(crate) places: Vec<Site>,
+}
+
+impl Executable {
+    /// The bytes that one machine needs for registers and private memory.
+    pub fn machine_bytes(&self) -> u64 {
+        let private = self.memories.iter().map(|memory| match memory {
+            Memory::Private { words } => u64::from(*words) * self.chunks as u64,
+            _ => 0,
+        });
+        let chunks =
+            private.sum::<u64>() + self.file_sizes[0] as u64 + 2 * self.file_sizes[1] as u64;
+        chunks * 4 * crate::mask::CHUNK as u64
+    }
+}

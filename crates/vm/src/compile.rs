@@ -1,0 +1,220 @@
+//! Translates the IR into the batch engine's code.
+
+use std::collections::HashSet;
+
+use glslrun_ir::passes::exposed_nans;
+use glslrun_ir::{Function, FunctionId, Inst, Name, Op, Program, Value};
+
+use crate::allocate::Allocation;
+use crate::code::{Copy, Executable, Instr, Location, Slot, Target};
+use crate::kernel::{Operands, kernel};
+use crate::mask::{CHUNK, MAX_LANES};
+use crate::registers::Register;
+
+impl Executable {
+    /// Compiles an optimised program for batches of up to `lanes` lanes.
+    pub fn new(program: &Program, lanes: usize) -> Executable {
+        assert!((1..=MAX_LANES).contains(&lanes));
+        let chunks = lanes.div_ceil(CHUNK);
+        let mut compiler = Compiler {
+            program,
+            allocation: Allocation::new(program, chunks),
+            exposed: exposed_nans(program),
+            blocks: vec![(0, &[]); program.label_count()],
+            code: Vec::new(),
+            calls: Vec::new(),
+            open: Vec::new(),
+            first_slot: 0,
+            slots: 0,
+        };
+        let starts: Vec<_> = program.functions.iter().map(|f| compiler.function(f)).collect();
+        let Compiler { mut code, calls, allocation, slots, .. } = compiler;
+        for (at, function) in calls {
+            code[at] = Instr::Call(starts[function.index()]);
+        }
+        let registers = |values: &[Value]| values.iter().map(|&v| allocation.get(v)).collect();
+        Executable {
+            code,
+            chunks,
+            inputs: registers(&program.entry().params),
+            outputs: registers(&program.entry().results),
+            file_sizes: allocation.file_sizes,
+            constants: allocation.constants,
+            slots,
+            memories: program.memories.clone(),
+            places: program.places.clone(),
+        }
+    }
+}
+
+/// A region, or a function's body, whose end is still to come.
+struct Open<'p> {
+    opener: Option<&'p Inst>,
+    /// Where its contents begin.
+    start: Target,
+    /// The instructions that have to point at its end.
+    exits: Vec<Target>,
+}
+
+struct Compiler<'p> {
+    program: &'p Program,
+    allocation: Allocation,
+    exposed: Vec<bool>,
+    blocks: Vec<(Slot, &'p [Value])>,
+    code: Vec<Instr>,
+    calls: Vec<(Target, FunctionId)>,
+    open: Vec<Open<'p>>,
+    first_slot: Slot,
+    slots: usize,
+}
+
+impl<'p> Compiler<'p> {
+    fn function(&mut self, function: &'p Function) -> Target {
+        let start = self.code.len();
+        self.first_slot = self.slots;
+        self.open.push(Open { opener: None, start, exits: Vec::new() });
+        function.body.iter().for_each(|inst| self.instruction(inst));
+        self.close();
+        self.code.push(Instr::Return);
+        start
+    }
+
+    fn register(&self, value: Value) -> Register {
+        self.allocation.get(value)
+    }
+
+    /// The slot of a region that opens or has just closed here.
+    fn slot(&mut self) -> Slot {
+        let slot = self.first_slot + self.open.len() - 1;
+        self.slots = self.slots.max(slot + 1);
+        slot
+    }
+
+    fn open(&mut self, opener: &'p Inst) {
+        self.open.push(Open { opener: Some(opener), start: self.code.len(), exits: Vec::new() });
+    }
+
+    fn close(&mut self) -> Open<'p> {
+        let region = self.open.pop().expect("regions nest");
+        let end = self.code.len();
+        for &exit in &region.exits {
+            self.code[exit] = Instr::ExitIfIdle(end);
+        }
+        region
+    }
+
+    fn exit_if_idle(&mut self) {
+        self.open.last_mut().expect("a function is open").exits.push(self.code.len());
+        self.code.push(Instr::ExitIfIdle(0));
+    }
+
+    fn copies(&self, to: &[Value], from: &[Value]) -> Vec<Copy> {
+        let pairs =
+            to.iter().zip(from).map(|(&to, &from)| (self.register(to), self.register(from)));
+        pairs.filter(|(to, from)| to != from).collect()
+    }
+
+    /// Copies as if all at once: a source that is also a target is first set aside.
+    fn copy_all(&mut self, to: &[Value], from: &[Value]) {
+        let mut copies = self.copies(to, from);
+        let targets: HashSet<_> = copies.iter().map(|(to, _)| (to.wide, to.base)).collect();
+        for (_, from) in copies.iter_mut().filter(|(_, f)| targets.contains(&(f.wide, f.base))) {
+            let aside = self.allocation.fresh((from.wide, from.varies()));
+            self.code.push(Instr::Copy((aside, std::mem::replace(from, aside))));
+        }
+        self.code.extend(copies.into_iter().map(Instr::Copy));
+    }
+
+    fn compute(&mut self, op: Op, result: Value, values: &[Value]) {
+        let (out, mut args) = (self.register(result), [Register::default(); 3]);
+        args.iter_mut().zip(values).for_each(|(arg, &value)| *arg = self.register(value));
+        self.code.push(Instr::Compute(kernel(op, out.varies()), Operands { out, args }));
+    }
+
+    fn end(&mut self) {
+        let region = self.close();
+        if !matches!(region.opener, Some(Inst::Loop { .. })) {
+            let slot = self.slot();
+            self.code.push(Instr::Resume(slot));
+        }
+        self.exit_if_idle();
+        let end = self.code.len();
+        if let (Some(Inst::If { .. }), Some(Instr::If { after, .. })) =
+            (region.opener, self.code.get_mut(region.start.wrapping_sub(1)))
+        {
+            *after = end;
+        }
+    }
+
+    fn instruction(&mut self, inst: &'p Inst) {
+        let location = |this: &Self, memory, address, offset| Location {
+            memory,
+            address: this.register(address),
+            offset,
+        };
+        let instr = match *inst {
+            Inst::Op { op, result, ref args } => {
+                self.compute(op, result, args);
+                let kind = op.signature().result;
+                if kind.is_float() && self.exposed[result.index()] {
+                    self.compute(Op::new(Name::Canonical, kind), result, &[result]);
+                }
+                return;
+            }
+            Inst::Load { result, memory, address, offset } => {
+                Instr::Load(self.register(result), location(self, memory, address, offset))
+            }
+            Inst::Store { memory, address, offset, value } => {
+                Instr::Store(location(self, memory, address, offset), self.register(value))
+            }
+            Inst::Clear { memory } => Instr::Clear(memory),
+            Inst::Size { result, memory } => Instr::Size(self.register(result), memory),
+            Inst::Step { site } => Instr::Step(site),
+            Inst::Flag { result, site, condition, ref operands } => Instr::Flag {
+                out: self.register(result),
+                site,
+                condition: self.register(condition),
+                operands: operands.iter().map(|&operand| self.register(operand)).collect(),
+            },
+            Inst::Report { origin, site, detail } => {
+                Instr::Report { origin: self.register(origin), site, detail: self.register(detail) }
+            }
+            Inst::Block { label, ref results } => {
+                let slot = self.slot();
+                self.blocks[label.index()] = (slot, results);
+                Instr::Block(slot)
+            }
+            Inst::If { condition } => {
+                Instr::If { condition: self.register(condition), saved: self.slot(), after: 0 }
+            }
+            Inst::Loop { ref params, ref inits } => {
+                self.copy_all(params, inits);
+                return self.open(inst);
+            }
+            Inst::End => return self.end(),
+            Inst::Jump { label, ref args } => {
+                let (arrived, results) = self.blocks[label.index()];
+                Instr::Jump { arrived, copies: self.copies(results, args).into() }
+            }
+            Inst::Repeat { ref args } => {
+                let Open { opener, start, .. } = self.open[self.open.len() - 1];
+                self.copy_all(opener.map_or(&[], Inst::results), args);
+                Instr::Goto(start)
+            }
+            Inst::Discard => Instr::Discard,
+            Inst::Call { function, ref args, ref results } => {
+                let callee = &self.program.functions[function.index()];
+                self.copy_all(&callee.params, args);
+                self.calls.push((self.code.len(), function));
+                self.code.push(Instr::Call(0));
+                self.exit_if_idle();
+                return self.copy_all(results, &callee.results);
+            }
+            Inst::Mark { .. } | Inst::Use { .. } => unreachable!("optimisation expands marks"),
+        };
+        self.code.push(instr);
+        if inst.opens_region() {
+            self.open(inst);
+        }
+    }
+}

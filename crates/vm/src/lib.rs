@@ -1,0 +1,26 @@
+//! The batch engine, which runs the IR for many invocations at once.
+//!
+//! This crate is internal to `glslrun` and may change in any release.
+//!
+//! An [`Executable`] is a program compiled for a number of lanes. A [`Machine`] runs one batch at
+//! a time: it dispatches once per instruction, and the instruction's kernel sweeps the lanes with
+//! vector code. Each thread has its own machine, and all share the [`Buffer`]s.
+
+mod allocate;
+mod buffer;
+mod code;
+mod compile;
+mod kernel;
+mod machine;
+mod mask;
+mod memory;
+mod registers;
+mod steps;
+mod undefined;
+
+pub use buffer::Buffer;
+pub use code::Executable;
+pub use kernel::Simd;
+pub use machine::{Batch, Machine, Stop};
+pub use mask::{MAX_LANES, Mask};
+pub use undefined::Finding;

@@ -1,0 +1,214 @@
+//! The interpreter loop.
+
+use glslrun_ir::Site;
+
+use crate::buffer::Buffer;
+use crate::code::{Executable, Instr, Target};
+use crate::kernel::Simd;
+use crate::mask::{CHUNK, Mask};
+use crate::memory::Memories;
+use crate::registers::{Chunk, Register, Registers};
+use crate::steps::Steps;
+use crate::undefined::{self, Finding, Findings};
+
+/// What a batch needs besides its inputs.
+pub struct Batch<'a> {
+    pub lanes: &'a Mask,
+    pub buffers: &'a [Buffer],
+    /// Consecutive runs of `lanes_per_unit` lanes are the units of work that guarded buffers keep
+    /// apart, numbered from this one.
+    pub first_unit: u32,
+    pub lanes_per_unit: u32,
+    /// How many steps each lane may take.
+    pub budget: u32,
+}
+
+impl Batch<'_> {
+    #[inline(always)]
+    pub(crate) fn unit(&self, lane: usize) -> u32 {
+        self.first_unit + lane as u32 / self.lanes_per_unit
+    }
+}
+
+/// Why a batch did not finish.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Stop {
+    #[error("lane {lane} has used up its steps")]
+    OutOfSteps { lane: usize, site: Site },
+    #[error("two units of work met in a guarded buffer")]
+    Conflict,
+}
+
+/// One thread's state for running an [`Executable`].
+pub struct Machine<'e> {
+    executable: &'e Executable,
+    registers: Registers,
+    memories: Memories<'e>,
+    active: Mask,
+    saved: Vec<Mask>,
+    returns: Vec<Target>,
+    steps: Steps,
+    findings: Findings,
+}
+
+impl<'e> Machine<'e> {
+    pub fn new(executable: &'e Executable, simd: Simd) -> Self {
+        let [narrow, wide] = executable.file_sizes;
+        let (narrow, wide) = (vec![Chunk([0; CHUNK]); narrow], vec![Chunk([0; CHUNK]); wide]);
+        let mut registers = Registers { narrow, wide, simd };
+        executable.constants.iter().for_each(|&(register, bits)| registers.splat(register, bits));
+        Machine {
+            executable,
+            registers,
+            memories: Memories::new(executable),
+            active: Mask::default(),
+            saved: vec![Mask::default(); executable.slots],
+            returns: Vec::new(),
+            steps: Steps::new(executable.chunks),
+            findings: Findings::default(),
+        }
+    }
+
+    /// Sets a 32-bit input in every lane. A batch consumes its inputs.
+    #[inline(always)]
+    pub fn set_input(&mut self, input: usize, value: impl Fn(usize) -> u32) {
+        let base = self.executable.inputs[input].base as usize;
+        let chunks = &mut self.registers.narrow[base..base + self.executable.chunks];
+        for (index, chunk) in chunks.iter_mut().enumerate() {
+            for (lane, slot) in chunk.0.iter_mut().enumerate() {
+                *slot = value(index * CHUNK + lane);
+            }
+        }
+    }
+
+    /// The bits of an output in a lane that finished.
+    pub fn output(&self, output: usize, lane: usize) -> u64 {
+        self.registers.bits(self.executable.outputs[output], lane)
+    }
+
+    /// Copies a 32-bit output of every lane.
+    pub fn copy_output(&self, output: usize, words: &mut [u32]) {
+        let register = self.executable.outputs[output];
+        for (chunk, words) in words.chunks_mut(CHUNK).enumerate() {
+            words.copy_from_slice(&self.registers.narrow[register.at(chunk)].0[..words.len()]);
+        }
+    }
+
+    /// The lanes of the last batch that were not discarded.
+    pub fn finished(&self) -> &Mask {
+        &self.active
+    }
+
+    /// The last batch's uses of undefined values, in the order in which they happened.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings.list
+    }
+
+    pub fn run(&mut self, batch: &Batch) -> Result<(), Stop> {
+        self.active.clone_from(batch.lanes);
+        self.returns.clear();
+        self.findings.reset();
+        self.registers.simd.run(
+            #[inline(always)]
+            || self.interpret(batch),
+        )
+    }
+
+    #[inline(always)]
+    fn interpret(&mut self, batch: &Batch) -> Result<(), Stop> {
+        let Machine { executable, registers, memories, active, saved, returns, steps, findings } =
+            self;
+        let (code, nothing, mut found) = (&executable.code[..], Mask::default(), Mask::default());
+        let mut next = 0;
+        steps.reset();
+        loop {
+            let instr = &code[next];
+            next += 1;
+            match *instr {
+                Instr::Compute(kernel, ref operands) => {
+                    kernel(registers, operands, active.occupied())
+                }
+                Instr::Copy((to, from)) => registers.copy(to, from, active, &nothing),
+                Instr::Load(out, ref at) => memories.load(registers, out, at, active, batch)?,
+                Instr::Store(ref at, value) => {
+                    memories.store(registers, at, value, active, batch)?
+                }
+                Instr::Clear(memory) => memories.clear(memory, active),
+                Instr::Size(out, memory) => {
+                    registers.splat(out, memories.size(memory, batch.buffers) as u64);
+                }
+                Instr::Step(site) => {
+                    let taken = steps.take(active, batch.budget);
+                    taken.map_err(|lane| Stop::OutOfSteps { lane, site })?;
+                }
+                Instr::Flag { out, site, condition, ref operands } => {
+                    registers.lanes_set(condition, active, &mut found);
+                    if !found.is_empty() {
+                        findings.raise(site, operands, &found, registers);
+                    }
+                    write_origin(registers, out, condition, undefined::origin(site), active);
+                }
+                Instr::Report { origin, site, detail } => {
+                    registers.lanes_set(origin, active, &mut found);
+                    for lane in found.iter() {
+                        let (origin, detail) =
+                            (registers.word(origin, lane), registers.word(detail, lane));
+                        findings.report(&executable.places, lane, origin, site, detail);
+                    }
+                }
+                Instr::Block(slot) => saved[slot].clear(),
+                Instr::If { condition, saved: slot, after } => {
+                    registers.lanes_set(condition, active, &mut found);
+                    if found.is_empty() {
+                        next = after;
+                    } else {
+                        steps.settle(active);
+                        saved[slot].clone_from(active);
+                        saved[slot].remove_subset(&found);
+                        active.clone_from(&found);
+                    }
+                }
+                Instr::Jump { arrived, ref copies } => {
+                    for &(to, from) in copies {
+                        registers.copy(to, from, active, &saved[arrived]);
+                    }
+                    saved[arrived].add_all(active);
+                    steps.settle(active);
+                    active.clear();
+                }
+                Instr::Discard => {
+                    steps.settle(active);
+                    active.clear();
+                }
+                Instr::Resume(slot) => active.clone_from(&saved[slot]),
+                Instr::ExitIfIdle(target) => {
+                    if active.is_empty() {
+                        next = target;
+                    }
+                }
+                Instr::Goto(target) => next = target,
+                Instr::Call(target) => returns.push(std::mem::replace(&mut next, target)),
+                Instr::Return => match returns.pop() {
+                    Some(target) => next = target,
+                    None => return Ok(()),
+                },
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn write_origin(
+    registers: &mut Registers,
+    out: Register,
+    condition: Register,
+    origin: u32,
+    active: &Mask,
+) {
+    let chunks = if out.varies() { active.occupied() } else { 1 };
+    for chunk in crate::mask::ones(chunks) {
+        let mut values = registers.narrow[condition.at(chunk)];
+        values.0.iter_mut().for_each(|value| *value &= origin);
+        registers.narrow[out.at(chunk)] = values;
+    }
+}

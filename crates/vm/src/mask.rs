@@ -1,0 +1,109 @@
+//! Sets of lanes.
+
+/// Lanes are stored, and skipped when idle, in chunks of this many.
+pub(crate) const CHUNK: usize = ChunkBits::BITS as usize;
+pub(crate) type ChunkBits = u32;
+
+/// The most lanes that a batch can have.
+pub const MAX_LANES: usize = 1024;
+const MAX_CHUNKS: usize = MAX_LANES / CHUNK;
+
+/// The indices of the one bits, from the lowest.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        index
+    })
+}
+
+/// A set of lanes of one batch.
+#[derive(Clone, Debug, Default)]
+pub struct Mask {
+    /// A bit for each chunk that has a lane in the set. Other chunks' entries are stale.
+    occupied: u32,
+    lanes: [ChunkBits; MAX_CHUNKS],
+}
+
+impl Mask {
+    /// The first `count` lanes.
+    pub fn first(count: usize) -> Mask {
+        let mut mask = Mask::default();
+        for chunk in 0..count.div_ceil(CHUNK) {
+            mask.add(chunk, ChunkBits::MAX >> (CHUNK - (count - chunk * CHUNK).min(CHUNK)));
+        }
+        mask
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.occupied == 0
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, lane: usize) -> bool {
+        self.chunk(lane / CHUNK) >> (lane % CHUNK) & 1 != 0
+    }
+
+    pub fn insert(&mut self, lane: usize) {
+        self.add(lane / CHUNK, 1 << (lane % CHUNK));
+    }
+
+    /// The lanes, from the lowest.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        self.chunks().flat_map(|(chunk, bits)| ones(bits).map(move |lane| chunk * CHUNK + lane))
+    }
+
+    #[inline(always)]
+    pub(crate) fn occupied(&self) -> u32 {
+        self.occupied
+    }
+
+    #[inline(always)]
+    pub(crate) fn chunk(&self, chunk: usize) -> ChunkBits {
+        if self.occupied >> chunk & 1 != 0 { self.lanes[chunk] } else { 0 }
+    }
+
+    /// Each chunk that has a lane in the set, with those lanes.
+    #[inline(always)]
+    pub(crate) fn chunks(&self) -> impl Iterator<Item = (usize, ChunkBits)> {
+        ones(self.occupied).map(|chunk| (chunk, self.lanes[chunk]))
+    }
+
+    #[inline(always)]
+    pub(crate) fn clear(&mut self) {
+        self.occupied = 0;
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(&mut self, chunk: usize, bits: ChunkBits) {
+        self.lanes[chunk] = self.chunk(chunk) | bits;
+        self.occupied |= u32::from(bits != 0) << chunk;
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_all(&mut self, other: &Mask) {
+        for (chunk, bits) in other.chunks() {
+            self.add(chunk, bits);
+        }
+    }
+
+    /// Removes lanes that are all in the set.
+    #[inline(always)]
+    pub(crate) fn remove_subset(&mut self, subset: &Mask) {
+        for (chunk, bits) in subset.chunks() {
+            self.lanes[chunk] &= !bits;
+            self.occupied &= !(u32::from(self.lanes[chunk] == 0) << chunk);
+        }
+    }
+}
+
+impl FromIterator<usize> for Mask {
+    fn from_iter<I: IntoIterator<Item = usize>>(lanes: I) -> Mask {
+        let mut mask = Mask::default();
+        lanes.into_iter().for_each(|lane| mask.insert(lane));
+        mask
+    }
+}

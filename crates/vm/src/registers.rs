@@ -1,0 +1,120 @@
+//! Where values live while a batch runs.
+
+use crate::kernel::Simd;
+use crate::mask::{CHUNK, ChunkBits, Mask};
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub(crate) struct Chunk<T>(pub [T; CHUNK]);
+
+impl<T: Copy> Chunk<T> {
+    /// Takes the lanes in `bits` from `source`.
+    #[inline(always)]
+    pub fn blend(&mut self, source: &Chunk<T>, bits: ChunkBits) {
+        let mut blended = self.0;
+        for (lane, slot) in blended.iter_mut().enumerate() {
+            *slot = if bits & 1 << lane != 0 { source.0[lane] } else { *slot };
+        }
+        self.0 = blended;
+    }
+}
+
+/// A register. One that is the same in all lanes has a single chunk, which stands for every chunk,
+/// so kernels need no variants for such operands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Register {
+    pub base: u32,
+    /// Applied to a chunk's number: all ones if the register varies, else zero.
+    pub chunk_filter: u16,
+    pub wide: bool,
+}
+
+impl Register {
+    #[inline(always)]
+    pub fn at(self, chunk: usize) -> usize {
+        self.base as usize + (chunk & self.chunk_filter as usize)
+    }
+
+    #[inline(always)]
+    pub fn varies(self) -> bool {
+        self.chunk_filter != 0
+    }
+}
+
+pub(crate) struct Registers {
+    pub narrow: Vec<Chunk<u32>>,
+    pub wide: Vec<Chunk<u64>>,
+    pub simd: Simd,
+}
+
+impl Registers {
+    #[inline(always)]
+    pub fn word(&self, register: Register, lane: usize) -> u32 {
+        self.narrow[register.at(lane / CHUNK)].0[lane % CHUNK]
+    }
+
+    pub fn bits(&self, register: Register, lane: usize) -> u64 {
+        match register.wide {
+            true => self.wide[register.at(lane / CHUNK)].0[lane % CHUNK],
+            false => self.word(register, lane).into(),
+        }
+    }
+
+    /// Sets every lane of a register that does not vary.
+    #[inline(always)]
+    pub fn splat(&mut self, register: Register, bits: u64) {
+        match register.wide {
+            true => self.wide[register.at(0)].0 = [bits; CHUNK],
+            false => self.narrow[register.at(0)].0 = [bits as u32; CHUNK],
+        }
+    }
+
+    /// Those of `among` where a narrow register is not zero.
+    #[inline(always)]
+    pub fn lanes_set(&self, register: Register, among: &Mask, found: &mut Mask) {
+        found.clear();
+        if !register.varies() {
+            if self.word(register, 0) != 0 {
+                found.clone_from(among);
+            }
+            return;
+        }
+        for (chunk, active) in among.chunks() {
+            let values = &self.narrow[register.at(chunk)].0;
+            let mut bits = 0;
+            for (lane, &value) in values.iter().enumerate() {
+                bits |= if value != 0 { 1 << lane } else { 0 };
+            }
+            found.add(chunk, bits & active);
+        }
+    }
+
+    /// Copies the lanes in `mask`. Lanes of `to` that are not in `kept` may be overwritten too.
+    #[inline(always)]
+    pub fn copy(&mut self, to: Register, from: Register, mask: &Mask, kept: &Mask) {
+        #[inline(always)]
+        fn copy<T: Copy>(
+            file: &mut [Chunk<T>],
+            [to, from]: [Register; 2],
+            mask: &Mask,
+            kept: &Mask,
+        ) {
+            if !to.varies() {
+                file[to.at(0)] = file[from.at(0)];
+                return;
+            }
+            for (chunk, bits) in mask.chunks() {
+                if kept.chunk(chunk) == 0 {
+                    file[to.at(chunk)] = file[from.at(chunk)];
+                } else {
+                    let source = file[from.at(chunk)];
+                    file[to.at(chunk)].blend(&source, bits);
+                }
+            }
+        }
+        match to.wide {
+            true => copy(&mut self.wide, [to, from], mask, kept),
+            false => copy(&mut self.narrow, [to, from], mask, kept),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Counts each lane's steps, at a cost that does not depend on the number of lanes for as long as
+//! the same lanes stay active.
+
+use crate::mask::{CHUNK, Mask};
+use crate::registers::Chunk;
+
+pub(crate) struct Steps {
+    settled: Vec<Chunk<u32>>,
+    /// Steps that the active lanes have taken since they last changed.
+    pending: u32,
+    /// No lane has taken more steps than this.
+    bound: u32,
+}
+
+impl Steps {
+    pub fn new(chunks: usize) -> Steps {
+        Steps { settled: vec![Chunk([0; CHUNK]); chunks], pending: 0, bound: 0 }
+    }
+
+    #[inline(always)]
+    pub fn reset(&mut self) {
+        self.settled.fill(Chunk([0; CHUNK]));
+        (self.pending, self.bound) = (0, 0);
+    }
+
+    /// Must be called before the active lanes change.
+    #[inline(always)]
+    pub fn settle(&mut self, active: &Mask) {
+        let pending = std::mem::take(&mut self.pending);
+        if pending == 0 {
+            return;
+        }
+        for (chunk, bits) in active.chunks() {
+            for (lane, count) in self.settled[chunk].0.iter_mut().enumerate() {
+                *count = count.wrapping_add(if bits & 1 << lane != 0 { pending } else { 0 });
+            }
+        }
+    }
+
+    /// Takes a step, or returns the lowest lane that has none left.
+    #[inline(always)]
+    pub fn take(&mut self, active: &Mask, budget: u32) -> Result<(), usize> {
+        if self.bound >= budget {
+            self.tighten(active, budget)?;
+        }
+        self.pending += 1;
+        self.bound = self.bound.saturating_add(1);
+        Ok(())
+    }
+
+    #[cold]
+    fn tighten(&mut self, active: &Mask, budget: u32) -> Result<(), usize> {
+        self.settle(active);
+        self.bound = self.settled.iter().flat_map(|chunk| chunk.0).max().unwrap_or(0);
+        let spent = |&lane: &usize| self.settled[lane / CHUNK].0[lane % CHUNK] >= budget;
+        active.iter().find(spent).map_or(Ok(()), Err)
+    }
+}
