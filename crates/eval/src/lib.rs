@@ -1,1 +1,31 @@
+//! The typed evaluator: GLSL's types and built-ins, the checker, the linker and lowering.
+//!
+//! This crate is internal to `glslrun` and may change in any release.
+//!
+//! [`check`] adds a shader to the [`Module`] of its stage, [`link`] joins modules into a program,
+//! and [`lower`] turns one of them into scalar IR. The crate knows nothing about files, terminals
+//! or the engines.
 
+pub mod builtins;
+mod calls;
+mod check;
+pub mod codes;
+mod emit;
+pub mod format;
+pub mod layout;
+pub mod limits;
+pub mod link;
+mod lower;
+pub mod print;
+pub mod qualifiers;
+pub mod resources;
+pub mod rules;
+pub mod sites;
+pub mod texture;
+mod tree;
+mod types;
+
+pub use check::{Mode, check};
+pub use lower::{Bindings, ColorOutput, Entry, Lowered, Options, Port, lower};
+pub use tree::{Assertion, Bits, Direction, Function, FunctionId, Module, Param, Signature, Storage, Variable, VariableId};
+pub use types::{Basic, Dimensions, Field, Scalar, Struct, Target, TextureType, Type};

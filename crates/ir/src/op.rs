@@ -136,12 +136,12 @@ operations! {
     /// A NaN loses to a number. Of two zeros, the first wins.
     Min {
         [u32, i32, u64, i64] (a, b) T = a.min(b);
-        [f32, f64] (a, b) T = if a.is_nan() { b } else if b < a { b } else { a };
+        [f32, f64] (a, b) T = if a.is_nan() | (b < a) { b } else { a };
     }
     /// A NaN loses to a number. Of two zeros, the first wins.
     Max {
         [u32, i32, u64, i64] (a, b) T = a.max(b);
-        [f32, f64] (a, b) T = if a.is_nan() { b } else if a < b { b } else { a };
+        [f32, f64] (a, b) T = if a.is_nan() | (a < b) { b } else { a };
     }
 
     And { [bool, u32, u64] (a, b) T = a & b; }

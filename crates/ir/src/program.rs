@@ -47,10 +47,34 @@ pub enum Memory {
     Private {
         words: u32,
     },
+    /// Each unit of work has its own.
+    Shared {
+        words: u32,
+    },
     /// Supplied by the caller and common to all invocations.
     Buffer {
         slot: u32,
     },
+}
+
+/// What an atomic instruction leaves in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Update {
+    /// The result of an operation on the old word and the value.
+    Combine(Op),
+    /// The value.
+    Exchange,
+    /// The value if the old word was the expected one.
+    CompareExchange,
+}
+
+/// Which other lanes an [`Inst::Across`] reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lanes {
+    /// Lane `(own & keep) | set` of the same four. One that is not running gives zero.
+    Quad { keep: u8, set: u8 },
+    /// Whether the value is true in any running lane of the same 32 of a unit of work.
+    Any,
 }
 
 #[derive(Clone, Debug)]
@@ -73,9 +97,29 @@ pub enum Inst {
         offset: u32,
         value: Value,
     },
-    /// Zeroes a private memory.
-    Clear {
+    /// Changes a word, one lane after another, and gives the old word. `args` are the address,
+    /// the value and the expected word.
+    Atomic {
+        result: Value,
+        update: Update,
         memory: MemoryId,
+        offset: u32,
+        args: Args,
+    },
+    /// Sets every word of a private or shared memory.
+    Fill {
+        memory: MemoryId,
+        value: Value,
+    },
+    Across {
+        result: Value,
+        lanes: Lanes,
+        value: Value,
+    },
+    /// Hands values to the caller.
+    Log {
+        site: Site,
+        args: Vec<Value>,
     },
     /// The length of a buffer, in words.
     Size {
@@ -148,8 +192,8 @@ impl Inst {
     /// The values that this instruction reads.
     pub fn operands(&self) -> Args {
         match self {
-            Inst::Op { args, .. } => args.clone(),
-            Inst::Load { address: a, .. } | Inst::If { condition: a } => Args::from_slice(&[*a]),
+            Inst::Op { args, .. } | Inst::Atomic { args, .. } => args.clone(),
+            Inst::Load { address: a, .. } | Inst::If { condition: a } | Inst::Fill { value: a, .. } | Inst::Across { value: a, .. } => Args::from_slice(&[*a]),
             Inst::Store { address: a, value: b, .. }
             | Inst::Mark { value: a, origin: b, .. }
             | Inst::Use { value: a, detail: b, .. }
@@ -157,12 +201,12 @@ impl Inst {
             Inst::Loop { inits: args, .. }
             | Inst::Jump { args, .. }
             | Inst::Repeat { args }
+ | Inst::Log { args, .. }
             | Inst::Call { args, .. } => Args::from_slice(args),
             Inst::Flag { condition, operands, .. } => {
                 operands.iter().chain([condition]).copied().collect()
             }
-            Inst::Clear { .. }
-            | Inst::Size { .. }
+            Inst::Size { .. }
             | Inst::Block { .. }
             | Inst::End
             | Inst::Discard
@@ -174,8 +218,8 @@ impl Inst {
     pub fn map_operands(&mut self, map: impl Fn(Value) -> Value) {
         let apply = |value: &mut Value| *value = map(*value);
         match self {
-            Inst::Op { args, .. } => args.iter_mut().for_each(apply),
-            Inst::Load { address: a, .. } | Inst::If { condition: a } => apply(a),
+            Inst::Op { args, .. } | Inst::Atomic { args, .. } => args.iter_mut().for_each(apply),
+            Inst::Load { address: a, .. } | Inst::If { condition: a } | Inst::Fill { value: a, .. } | Inst::Across { value: a, .. } => apply(a),
             Inst::Store { address: a, value: b, .. }
             | Inst::Mark { value: a, origin: b, .. }
             | Inst::Use { value: a, detail: b, .. }
@@ -183,12 +227,12 @@ impl Inst {
             Inst::Loop { inits: args, .. }
             | Inst::Jump { args, .. }
             | Inst::Repeat { args }
+ | Inst::Log { args, .. }
             | Inst::Call { args, .. } => args.iter_mut().for_each(apply),
             Inst::Flag { condition, operands, .. } => {
                 operands.iter_mut().chain([condition]).for_each(apply)
             }
-            Inst::Clear { .. }
-            | Inst::Size { .. }
+            Inst::Size { .. }
             | Inst::Block { .. }
             | Inst::End
             | Inst::Discard
@@ -201,7 +245,7 @@ impl Inst {
         match self {
             Inst::Op { result, .. }
             | Inst::Load { result, .. }
-            | Inst::Size { result, .. }
+            | Inst::Size { result, .. } | Inst::Atomic { result, .. } | Inst::Across { result, .. }
             | Inst::Flag { result, .. }
             | Inst::Mark { result, .. } => std::slice::from_ref(result),
             Inst::Block { results, .. }
@@ -268,7 +312,7 @@ impl Program {
     pub fn written_memories(&self) -> Vec<bool> {
         let mut written = vec![false; self.memories.len()];
         for inst in self.instructions() {
-            if let Inst::Store { memory, .. } = inst {
+            if let Inst::Store { memory, .. } | Inst::Atomic { memory, .. } = inst {
                 written[memory.index()] = true;
             }
         }

@@ -94,7 +94,7 @@ impl<'p> Scope<'p> {
             Inst::Op { op, args, .. } => {
                 self.widths_are(args, op.signature().operands().iter().map(|kind| kind.width()))
             }
-            Inst::Load { .. } | Inst::Store { .. } => {
+            Inst::Load { .. } | Inst::Store { .. } | Inst::Atomic { .. } | Inst::Fill { .. } => {
                 self.widths_are(&inst.operands(), inst.operands().iter().map(|_| Width::Word))
             }
             Inst::If { condition } | Inst::Flag { condition, .. } => {

@@ -6,6 +6,8 @@ use crate::{Dialect, SmolStr, Span};
 #[derive(Debug)]
 pub struct Unit {
     pub dialect: Dialect,
+    /// The `#version` line, or else the first token.
+    pub start: Span,
     pub items: Vec<Item>,
     /// A snippet's last expression.
     pub value: Option<Expr>,
@@ -135,6 +137,8 @@ macro_rules! spelled {
         pub enum $name { $($variant,)* }
 
         impl $name {
+            pub const ALL: &[$name] = &[$($name::$variant),*];
+
             pub(crate) fn from_text(text: &str) -> Option<$name> {
                 match text {
                     $($text => Some($name::$variant),)*

@@ -50,6 +50,8 @@ pub enum Fix {
     /// A declaration to put before all others.
     Declare(String),
     Replace(Span, String),
+    /// A call of this constructor to put around an expression.
+    Wrap(Span, String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -172,6 +174,16 @@ impl Diagnostics {
         message: impl Display,
     ) -> &mut Diagnostic {
         self.push(Diagnostic::warning(code, span, message))
+    }
+
+    /// The one that was added last.
+    pub fn last(&mut self) -> Option<&mut Diagnostic> {
+        self.list.last_mut()
+    }
+
+    /// Whether there are so many errors that looking for more would help nobody.
+    pub fn has_too_many(&self) -> bool {
+        self.errors >= crate::limits::ERRORS
     }
 
     pub fn error_count(&self) -> usize {

@@ -12,3 +12,5 @@ pub const MACRO_DEPTH: usize = 256;
 pub const NESTING: usize = 4_096;
 /// The specifications allow longer names to be refused.
 pub const NAME_BYTES: usize = 1_024;
+/// Checking stops after this many errors.
+pub const ERRORS: usize = 200;

@@ -41,6 +41,16 @@ impl Buffer {
         self.words.len()
     }
 
+    pub(crate) fn is_guarded(&self) -> bool {
+        !self.claims.is_empty()
+    }
+
+    /// Reads without a claim.
+    #[inline(always)]
+    pub(crate) fn word(&self, index: usize) -> u32 {
+        self.words.get(index).map_or(0, |word| word.load(Relaxed))
+    }
+
     /// `None` if another unit wrote the word.
     #[inline(always)]
     pub(crate) fn load(&self, index: usize, unit: u32) -> Option<u32> {
@@ -56,7 +66,7 @@ impl Buffer {
                 return None;
             }
         }
-        Some(self.words.get(index).map_or(0, |word| word.load(Relaxed)))
+        Some(self.word(index))
     }
 
     /// `None` if another unit touched the word. The buffer is then of no further use.

@@ -1,6 +1,6 @@
 //! The form in which the batch engine runs a program.
 
-use glslrun_ir::{Memory, MemoryId, Site};
+use glslrun_ir::{Lanes, Memory, MemoryId, Site, Update};
 
 use crate::kernel::{Kernel, Operands};
 use crate::registers::Register;
@@ -26,7 +26,10 @@ pub(crate) enum Instr {
     Copy(Copy),
     Load(Register, Location),
     Store(Location, Register),
-    Clear(MemoryId),
+    Atomic { out: Register, update: Update, at: Location, value: Register, expected: Register },
+    Fill(MemoryId, Register),
+    Across(Register, Lanes, Register),
+    Log(Site, Box<[Register]>),
     Size(Register, MemoryId),
     Step(Site),
     Flag {
@@ -68,10 +71,13 @@ pub(crate) enum Instr {
 pub struct Executable {
     pub(crate) code: Vec<Instr>,
     pub(crate) chunks: usize,
+    pub(crate) units: usize,
+    pub(crate) lanes_per_unit: usize,
     /// The number of narrow and of wide chunks that registers take.
     pub(crate) file_sizes: [usize; 2],
     pub(crate) constants: Vec<(Register, u64)>,
     pub(crate) inputs: Vec<Register>,
+    pub(crate) read_inputs: Vec<bool>,
     pub(crate) outputs: Vec<Register>,
     pub(crate) slots: usize,
     pub(crate) memories: Vec<Memory>,
@@ -79,10 +85,16 @@ pub struct Executable {
 }
 
 impl Executable {
+    /// Whether anything reads an input.
+    pub fn reads(&self, input: usize) -> bool {
+        self.read_inputs[input]
+    }
+
     /// The bytes that one machine needs for registers and private memory.
     pub fn machine_bytes(&self) -> u64 {
         let private = self.memories.iter().map(|memory| match memory {
             Memory::Private { words } => u64::from(*words) * self.chunks as u64,
+            Memory::Shared { words } => u64::from(*words) * self.units.div_ceil(crate::mask::CHUNK) as u64,
             _ => 0,
         });
         let chunks =

@@ -12,8 +12,10 @@ use crate::mask::{CHUNK, MAX_LANES};
 use crate::registers::Register;
 
 impl Executable {
-    /// Compiles an optimised program for batches of up to `lanes` lanes.
-    pub fn new(program: &Program, lanes: usize) -> Executable {
+    /// Compiles an optimised program for batches of up to `units` units of work. A unit is a run
+    /// of lanes that share memory and that guarded buffers keep apart from other units.
+    pub fn new(program: &Program, units: usize, lanes_per_unit: usize) -> Executable {
+        let lanes = units * lanes_per_unit;
         assert!((1..=MAX_LANES).contains(&lanes));
         let chunks = lanes.div_ceil(CHUNK);
         let mut compiler = Compiler {
@@ -33,9 +35,15 @@ impl Executable {
             code[at] = Instr::Call(starts[function.index()]);
         }
         let registers = |values: &[Value]| values.iter().map(|&v| allocation.get(v)).collect();
+        let mut read = vec![false; program.value_count()];
+        let results = program.entry().results.iter().copied();
+        program.instructions().flat_map(Inst::operands).chain(results).for_each(|v| read[v.index()] = true);
         Executable {
             code,
             chunks,
+            units,
+            lanes_per_unit,
+            read_inputs: program.entry().params.iter().map(|param| read[param.index()]).collect(),
             inputs: registers(&program.entry().params),
             outputs: registers(&program.entry().results),
             file_sizes: allocation.file_sizes,
@@ -167,7 +175,16 @@ impl<'p> Compiler<'p> {
             Inst::Store { memory, address, offset, value } => {
                 Instr::Store(location(self, memory, address, offset), self.register(value))
             }
-            Inst::Clear { memory } => Instr::Clear(memory),
+            Inst::Atomic { result, update, memory, offset, ref args } => Instr::Atomic {
+                out: self.register(result),
+                update,
+                at: location(self, memory, args[0], offset),
+                value: self.register(args[1]),
+                expected: self.register(args[2]),
+            },
+            Inst::Fill { memory, value } => Instr::Fill(memory, self.register(value)),
+            Inst::Across { result, lanes, value } => Instr::Across(self.register(result), lanes, self.register(value)),
+            Inst::Log { site, ref args } => Instr::Log(site, args.iter().map(|&arg| self.register(arg)).collect()),
             Inst::Size { result, memory } => Instr::Size(self.register(result), memory),
             Inst::Step { site } => Instr::Step(site),
             Inst::Flag { result, site, condition, ref operands } => Instr::Flag {

@@ -6,6 +6,7 @@
 //! a time: it dispatches once per instruction, and the instruction's kernel sweeps the lanes with
 //! vector code. Each thread has its own machine, and all share the [`Buffer`]s.
 
+mod across;
 mod allocate;
 mod buffer;
 mod code;
@@ -21,6 +22,6 @@ mod undefined;
 pub use buffer::Buffer;
 pub use code::Executable;
 pub use kernel::Simd;
-pub use machine::{Batch, Machine, Stop};
+pub use machine::{Batch, MAX_RECORDS, Machine, Record, Stop};
 pub use mask::{MAX_LANES, Mask};
 pub use undefined::Finding;

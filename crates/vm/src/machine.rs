@@ -2,6 +2,7 @@
 
 use glslrun_ir::Site;
 
+use crate::across::across;
 use crate::buffer::Buffer;
 use crate::code::{Executable, Instr, Target};
 use crate::kernel::Simd;
@@ -11,23 +12,25 @@ use crate::registers::{Chunk, Register, Registers};
 use crate::steps::Steps;
 use crate::undefined::{self, Finding, Findings};
 
+/// A batch logs no more than this, so that a loop cannot fill the memory.
+pub const MAX_RECORDS: usize = 100_000;
+
 /// What a batch needs besides its inputs.
 pub struct Batch<'a> {
     pub lanes: &'a Mask,
     pub buffers: &'a [Buffer],
-    /// Consecutive runs of `lanes_per_unit` lanes are the units of work that guarded buffers keep
-    /// apart, numbered from this one.
+    /// The number of its first unit of work.
     pub first_unit: u32,
-    pub lanes_per_unit: u32,
     /// How many steps each lane may take.
     pub budget: u32,
 }
 
-impl Batch<'_> {
-    #[inline(always)]
-    pub(crate) fn unit(&self, lane: usize) -> u32 {
-        self.first_unit + lane as u32 / self.lanes_per_unit
-    }
+/// What one lane logged.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub lane: usize,
+    pub site: Site,
+    pub values: Vec<u64>,
 }
 
 /// Why a batch did not finish.
@@ -49,6 +52,7 @@ pub struct Machine<'e> {
     returns: Vec<Target>,
     steps: Steps,
     findings: Findings,
+    log: Vec<Record>,
 }
 
 impl<'e> Machine<'e> {
@@ -66,6 +70,7 @@ impl<'e> Machine<'e> {
             returns: Vec::new(),
             steps: Steps::new(executable.chunks),
             findings: Findings::default(),
+ log: Vec::new(),
         }
     }
 
@@ -104,9 +109,15 @@ impl<'e> Machine<'e> {
         &self.findings.list
     }
 
+    /// What the last batch logged, in the order in which it happened.
+    pub fn log(&self) -> &[Record] {
+        &self.log
+    }
+
     pub fn run(&mut self, batch: &Batch) -> Result<(), Stop> {
         self.active.clone_from(batch.lanes);
         self.returns.clear();
+        self.log.clear();
         self.findings.reset();
         self.registers.simd.run(
             #[inline(always)]
@@ -116,7 +127,7 @@ impl<'e> Machine<'e> {
 
     #[inline(always)]
     fn interpret(&mut self, batch: &Batch) -> Result<(), Stop> {
-        let Machine { executable, registers, memories, active, saved, returns, steps, findings } =
+        let Machine { executable, registers, memories, active, saved, returns, steps, findings, log } =
             self;
         let (code, nothing, mut found) = (&executable.code[..], Mask::default(), Mask::default());
         let mut next = 0;
@@ -133,7 +144,20 @@ impl<'e> Machine<'e> {
                 Instr::Store(ref at, value) => {
                     memories.store(registers, at, value, active, batch)?
                 }
-                Instr::Clear(memory) => memories.clear(memory, active),
+                Instr::Atomic { out, update, ref at, value, expected } => {
+                    memories.update(registers, update, at, [out, value, expected], active, batch)?
+                }
+                Instr::Fill(memory, value) => memories.fill(registers, memory, value, active),
+                Instr::Across(out, lanes, value) => {
+                    across(registers, [out, value], lanes, active, executable.lanes_per_unit)
+                }
+                Instr::Log(site, ref operands) => {
+                    let room = MAX_RECORDS - log.len();
+                    log.extend(active.iter().take(room).map(|lane| {
+                        let values = operands.iter().map(|&from| registers.bits(from, lane));
+                        Record { lane, site, values: values.collect() }
+                    }));
+                }
                 Instr::Size(out, memory) => {
                     registers.splat(out, memories.size(memory, batch.buffers) as u64);
                 }

@@ -53,6 +53,11 @@ impl Registers {
         self.narrow[register.at(lane / CHUNK)].0[lane % CHUNK]
     }
 
+    #[inline(always)]
+    pub fn set_word(&mut self, register: Register, lane: usize, value: u32) {
+        self.narrow[register.at(lane / CHUNK)].0[lane % CHUNK] = value;
+    }
+
     pub fn bits(&self, register: Register, lane: usize) -> u64 {
         match register.wide {
             true => self.wide[register.at(lane / CHUNK)].0[lane % CHUNK],

@@ -22,7 +22,8 @@ pub struct Finding {
 #[derive(Default)]
 pub(crate) struct Findings {
     pub list: Vec<Finding>,
-    operands: BTreeMap<Site, Vec<[u64; 3]>>,
+    /// For each flag and lane, the operands when the lane last raised it.
+    operands: BTreeMap<Site, Vec<Option<[u64; 3]>>>,
     reported: BTreeMap<Site, Mask>,
 }
 
@@ -35,6 +36,7 @@ impl Findings {
     pub fn reset(&mut self) {
         self.list.clear();
         self.reported.clear();
+        self.operands.values_mut().for_each(Vec::clear);
     }
 
     pub fn raise(
@@ -44,10 +46,13 @@ impl Findings {
         lanes: &Mask,
         registers: &Registers,
     ) {
+        if operands.is_empty() {
+ return;
+ }
         let remembered = self.operands.entry(site).or_default();
         for lane in lanes.iter() {
-            remembered.resize(remembered.len().max(lane + 1), [0; 3]);
-            for (slot, &operand) in remembered[lane].iter_mut().zip(operands) {
+            remembered.resize(remembered.len().max(lane + 1), None);
+            for (slot, &operand) in remembered[lane].insert([0; 3]).iter_mut().zip(operands) {
                 *slot = registers.bits(operand, lane);
             }
         }
@@ -65,7 +70,10 @@ impl Findings {
         let reported = self.reported.entry(places[origin.index()]).or_default();
         if !reported.contains(lane) {
             reported.insert(lane);
-            let operands = self.operands[&origin][lane];
+            // A value can come from another lane, through shared memory or a derivative.
+            let raised = self.operands.get(&origin).map_or(&[][..], Vec::as_slice);
+            let own = raised.get(lane).copied().flatten();
+            let operands = own.or_else(|| raised.iter().find_map(|&any| any)).unwrap_or_default();
             self.list.push(Finding { lane, origin, operands, used_at, detail });
         }
     }

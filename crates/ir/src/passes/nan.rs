@@ -20,10 +20,9 @@ pub fn exposed_nans(program: &Program) -> Vec<bool> {
                 let as_bits = args.iter().zip(signature.operands()).filter(|(_, k)| !k.is_float());
                 as_bits.for_each(|(arg, _)| exposed.assume(arg.0));
             }
-            Inst::Load { .. } | Inst::Store { .. } | Inst::Flag { .. } | Inst::Report { .. } => {
-                inst.operands().iter().for_each(|operand| exposed.assume(operand.0));
-            }
-            _ => {}
+            Inst::Across { result, value, .. } => exposed.imply(result.0, value.0),
+            Inst::Loop { .. } | Inst::Jump { .. } | Inst::Repeat { .. } | Inst::Call { .. } => {}
+            _ => inst.operands().iter().for_each(|operand| exposed.assume(operand.0)),
         }
     }
     program.entry().results.iter().for_each(|result| exposed.assume(result.0));

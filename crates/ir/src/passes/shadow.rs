@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::flow::{Implications, for_each_copy, receivers};
-use crate::{Args, Inst, Kind, Memory, MemoryId, Name, Op, Program, Value, Width};
+use crate::{Args, Inst, Kind, Lanes, Update, Memory, MemoryId, Name, Op, Program, Value, Width};
 
 /// For each value and then each memory, whether a mark can reach it.
 fn markable(program: &Program) -> Vec<bool> {
@@ -18,9 +18,10 @@ fn markable(program: &Program) -> Vec<bool> {
         match inst {
             Inst::Mark { result, .. } => marked.assume(result.0),
             Inst::Op { result, args, .. } => args.iter().for_each(|a| marked.imply(a.0, result.0)),
-            Inst::Load { result, memory, .. } => marked.imply(first_memory + memory.0, result.0),
-            Inst::Store { memory, value, .. } => {
-                if let Memory::Private { .. } = program.memories[memory.index()] {
+            Inst::Across { result, value, .. } => marked.imply(value.0, result.0),
+            Inst::Load { result, memory, .. } | Inst::Atomic { result, memory, .. } => marked.imply(first_memory + memory.0, result.0),
+            Inst::Store { memory, value, .. } | Inst::Fill { memory, value } => {
+                if let Memory::Private { .. } | Memory::Shared { .. } = program.memories[memory.index()] {
                     marked.imply(value.0, first_memory + memory.0);
                 }
             }
@@ -173,9 +174,26 @@ impl Shadows<'_> {
                     self.emit(Inst::Store { memory, address, offset, value: self.shadow(value) });
                 }
             }
-            Inst::Clear { memory } => {
+            &mut Inst::Atomic { result, update, memory, offset, ref args } => {
                 if let Some(memory) = self.shadow_memories[memory.index()] {
-                    self.emit(Inst::Clear { memory });
+                    // Only an exchange replaces an undefined word by a defined one.
+                    let keep = Update::Combine(Op::new(Name::FirstNonZero, Kind::U32));
+                    let update = if update == Update::Exchange { update } else { keep };
+                    let args = [args[0], self.shadow(args[1]), self.defined].into();
+                    let result = self.new_shadow(result);
+                    self.emit(Inst::Atomic { result, update, memory, offset, args });
+                }
+            }
+            &mut Inst::Across { result, lanes, value } if self.shadow(value) != self.defined => {
+                self.shadows[result.index()] = self.shadow(value);
+                if lanes != Lanes::Any {
+                    let (value, result) = (self.shadow(value), self.new_shadow(result));
+                    self.emit(Inst::Across { result, lanes, value });
+                }
+            }
+            &mut Inst::Fill { memory, value } => {
+                if let Some(memory) = self.shadow_memories[memory.index()] {
+                    self.emit(Inst::Fill { memory, value: self.shadow(value) });
                 }
             }
             Inst::Block { results, .. } => self.add_shadows(results),

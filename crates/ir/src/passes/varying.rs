@@ -34,13 +34,14 @@ pub fn varying_values(program: &Program) -> Vec<bool> {
                 crossed.for_each(|&node| varies.imply(node, split));
             }
             Inst::Load { result, memory, address, .. } => {
-                let private = matches!(program.memories[memory.index()], Memory::Private { .. });
+                let private = matches!(program.memories[memory.index()], Memory::Private { .. } | Memory::Shared { .. });
                 if private || written[memory.index()] {
                     varies.assume(result.0);
                 }
                 varies.imply(address.0, result.0);
             }
             Inst::Op { result, args, .. } => args.iter().for_each(|a| varies.imply(a.0, result.0)),
+            Inst::Atomic { result, .. } | Inst::Across { result, .. } => varies.assume(result.0),
             Inst::Flag { result, condition, .. } => varies.imply(condition.0, result.0),
             _ => {}
         }

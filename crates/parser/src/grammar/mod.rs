@@ -26,10 +26,11 @@ pub enum Form {
 
 /// `None` if the source is too deeply nested. Other errors leave gaps in the tree.
 pub fn parse(source: Preprocessed, form: Form, diagnostics: &mut Diagnostics) -> Option<Unit> {
-    let Preprocessed { dialect, tokens, invariant_all, end, .. } = source;
+    let Preprocessed { dialect, tokens, invariant_all, end, version_line } = source;
+    let start = version_line.or(tokens.first().map(|token| token.span)).unwrap_or(end);
     let (tokens, doubtful_names) = classify::classify(tokens, &dialect, diagnostics);
     nesting::check(&tokens, diagnostics)?;
-    let unit = Unit { dialect, items: Vec::new(), value: None, doubtful_names, invariant_all };
+    let unit = Unit { dialect, start, items: Vec::new(), value: None, doubtful_names, invariant_all };
     let mut parser = Parser { tokens: &tokens, end, form, unit, diagnostics };
 
     // `start` is where unparsed tokens begin and `boundary` where the current declaration does.

@@ -1,0 +1,95 @@
+//! The functions that the specification calls common.
+
+use glslrun_parser::Extension::*;
+use glslrun_parser::keywords::GPU_SHADER5;
+
+use super::*;
+use crate::rules;
+
+const V130: Availability = since(130, 300);
+const EXPONENTS: Availability = since(400, 310).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]);
+const INTEGER_MIX: Availability = since(450, 310).or(&[EXT_shader_integer_mix]);
+const SELECT: &str = "T(T x, T y, boolN a)";
+
+const OF_FLOATS: &[Form] = &[form("T(T x)", FLOATS, ALWAYS)];
+const ROUNDING: &[Form] = &[form("T(T x)", FLOATS, V130)];
+const CLASSIFYING: &[Form] = &[form("boolN(T x)", FLOATS, V130)];
+const OF_SIGNED: &[Form] = &[form("T(T x)", FLOATS, ALWAYS), form("T(T x)", &[Scalar::Int, Scalar::Int64], V130)];
+const EXTREMES: &[Form] = &[
+    form("T(T x, T y)", FLOATS, ALWAYS),
+    form("V(V x, S y)", FLOATS, ALWAYS),
+    form("T(T x, T y)", INTEGERS, V130),
+    form("V(V x, S y)", INTEGERS, V130),
+];
+
+fn mix<'e>(args: &[Val<'e>]) -> Val<'e> {
+    let (x, y, a) = (args[0], args[1], args[2]);
+    if a.scalar == Scalar::Bool { a.select(y, x) } else { x * (a.like(1.0) - a) + y * a }
+}
+
+fn smoothstep<'e>(args: &[Val<'e>]) -> Val<'e> {
+    let t = ((args[2] - args[0]) / (args[1] - args[0])).clamp(0, 1);
+    t * t * (t.like(3.0) - t * 2)
+}
+
+fn modf<'e>(args: &[Val<'e>]) -> [Val<'e>; 2] {
+    let (x, whole) = (args[0], args[0].apply(Name::Trunc));
+    // Both parts have the sign of `x`, even where the fraction is zero.
+    let zero = x.unsigned() & x.like(-0.0).unsigned();
+    [x.eq(whole).select(zero.cast(x.scalar), x - whole), whole]
+}
+
+fn largest_exponent(x: Val) -> i32 {
+    if x.scalar == Scalar::Double { f64::MAX_EXP } else { f32::MAX_EXP }
+}
+
+#[rustfmt::skip]
+pub(super) const FUNCTIONS: &[Builtin] = &[
+    function("abs", OF_SIGNED, Meaning::Op(Name::Abs), "The magnitude. The most negative integer stays as it is."),
+    function("sign", OF_SIGNED, Meaning::Each(|a| a[0].gt(0).select(a[0].like(1.0), a[0].lt(0).select(a[0].like(-1.0), 0))),
+        "1 for a positive number, -1 for a negative one, and otherwise 0."),
+    function("floor", OF_FLOATS, Meaning::Op(Name::Floor), "Rounds down."),
+    function("ceil", OF_FLOATS, Meaning::Op(Name::Ceil), "Rounds up."),
+    function("trunc", ROUNDING, Meaning::Op(Name::Trunc), "Rounds towards zero."),
+    function("round", ROUNDING, Meaning::Op(Name::RoundEven), "Rounds to the nearest whole number. GPUs may take a half either way; glslrun takes it to the even one."),
+    function("roundEven", ROUNDING, Meaning::Op(Name::RoundEven), "Rounds to the nearest whole number, and a half to the even one."),
+    function("fract", OF_FLOATS, Meaning::Each(|a| a[0] - a[0].floor()), "`x - floor(x)`."),
+    function("mod", &[form("T(T x, T y)", FLOATS, ALWAYS), form("V(V x, S y)", FLOATS, ALWAYS)],
+        Meaning::Each(|a| a[0] - a[1] * (a[0] / a[1]).floor()), "`x - y * floor(x / y)`, which has the sign of `y`."),
+    function("modf", &[form("T(T x, out T whole)", FLOATS, V130)], Meaning::EachTwo(modf),
+        "Splits `x` into a fraction and a whole part, both with its sign."),
+    function("min", EXTREMES, Meaning::Op(Name::Min), "The lesser of two numbers."),
+    function("max", EXTREMES, Meaning::Op(Name::Max), "The greater of two numbers."),
+    function("clamp",
+        &[form("T(T x, T minVal, T maxVal)", FLOATS, ALWAYS), form("V(V x, S minVal, S maxVal)", FLOATS, ALWAYS),
+          form("T(T x, T minVal, T maxVal)", INTEGERS, V130), form("V(V x, S minVal, S maxVal)", INTEGERS, V130)],
+        Meaning::Each(|a| a[0].clamp(a[1], a[2])), "`min(max(x, minVal), maxVal)`.")
+        .undefined_if(&[domain("`minVal` is greater than `maxVal`", "the lower bound {minVal} is above the upper bound {maxVal}", |a| a[1].gt(a[2]))]),
+    function("mix",
+        &[form("T(T x, T y, T a)", FLOATS, ALWAYS), form("V(V x, V y, S a)", FLOATS, ALWAYS),
+          form(SELECT, &[Scalar::Float, Scalar::Double, Scalar::Int64, Scalar::Uint64], V130),
+          form(SELECT, &[Scalar::Int, Scalar::Uint, Scalar::Bool], INTEGER_MIX)],
+        Meaning::Each(mix), "`x * (1 - a) + y * a`. A Boolean `a` selects `y` or `x`, and the other has no effect even if it is undefined."),
+    function("step", &[form("T(T edge, T x)", FLOATS, ALWAYS), form("V(S edge, V x)", FLOATS, ALWAYS)],
+        Meaning::Each(|a| a[1].lt(a[0]).select(a[1].like(0.0), 1)), "0 if `x` is below `edge`, and otherwise 1."),
+    function("smoothstep", &[form("T(T edge0, T edge1, T x)", FLOATS, ALWAYS), form("V(S edge0, S edge1, V x)", FLOATS, ALWAYS)],
+        Meaning::Each(smoothstep), "Rises from 0 at `edge0` to 1 at `edge1` along the curve 3t² - 2t³.")
+        .undefined_if(&[
+            domain("the edges are equal", "both edges are {edge0}", |a| a[0].eq(a[1])),
+            UndefinedCase { rule: rules::REVERSED_EDGES, ..domain("`edge0` is greater than `edge1`", "the first edge {edge0} is above the second, {edge1}", |a| a[0].gt(a[1])) },
+        ]),
+    function("isnan", CLASSIFYING, Meaning::Each(|a| a[0].is_nan()), "Whether `x` is a NaN."),
+    function("isinf", CLASSIFYING, Meaning::Each(|a| a[0].is_infinite()), "Whether `x` is an infinity of either sign."),
+    function("fma", &[form("T(T a, T b, T c)", FLOAT, GPU_SHADER5), form("T(T a, T b, T c)", DOUBLE, ALWAYS)],
+        Meaning::Op(Name::Fma), "`a * b + c`, which glslrun rounds only once."),
+    function("frexp", &[form("T(T x, out intN exp)", FLOAT, EXPONENTS), form("T(T x, out intN exp)", DOUBLE, ALWAYS)],
+        Meaning::EachTwo(|a| [a[0].apply(Name::Significand), a[0].apply(Name::Exponent).cast(Scalar::Int)]),
+        "Splits `x` into a significand with a magnitude from 0.5 up to 1, and a power of two.")
+        .undefined_if(&[domain("`x` is an infinity or a NaN", "{x} has no exponent", |a| !a[0].abs().lt(f64::INFINITY))]),
+    function("ldexp", &[form("T(T x, intN exp)", FLOAT, EXPONENTS), form("T(T x, intN exp)", DOUBLE, ALWAYS)],
+        Meaning::Op(Name::Scale), "Multiplies `x` by 2 to the power `exp`.")
+        .undefined_if(&[
+            domain("`exp` is more than 128, or 1024 for doubles", "the exponent {exp} is too large", |a| a[1].gt(largest_exponent(a[0]))),
+            domain("the result overflows", "{x} times 2 to the power {exp} overflows", |a| a[0].op(Name::Scale, &a[1..]).is_infinite() & !a[0].is_infinite()),
+        ]),
+];

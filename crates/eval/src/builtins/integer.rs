@@ -1,0 +1,88 @@
+//! Integer functions.
+
+use glslrun_parser::Extension::{ARB_gpu_shader5, MESA_shader_integer_functions};
+
+use super::*;
+use crate::rules;
+
+const AVAILABLE: Availability = since(400, 310).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]);
+const UINT: &[Scalar] = &[Scalar::Uint];
+const COUNTS: &[Form] = &[form("intN(T value)", WORDS, AVAILABLE)];
+const EXTENDED: &str = "void(T x, T y, out T msb, out T lsb)";
+
+/// The last two arguments.
+fn field<'e>(args: &[Val<'e>]) -> (Val<'e>, Val<'e>) {
+    (args[args.len() - 2], args[args.len() - 1])
+}
+
+/// A word with its low `bits` bits set. It takes 0 and 32 in its stride, as a shift alone cannot.
+fn low_bits(bits: Val) -> Val {
+    bits.unsigned().ge(32).select(bits.e.uint(!0), (bits.e.uint(1) << bits) - 1)
+}
+
+fn insert<'e>(args: &[Val<'e>]) -> Val<'e> {
+    let (base, insert, (offset, bits)) = (args[0], args[1], field(args));
+    (low_bits(bits) << offset).op(Name::SelectBits, &[insert << offset, base]).cast(base.scalar)
+}
+
+fn extract<'e>(args: &[Val<'e>]) -> Val<'e> {
+    let (value, (offset, bits)) = (args[0], field(args));
+    let mask = low_bits(bits).cast(value.scalar);
+    let field = (value >> offset) & mask;
+    if !value.scalar.is_signed() {
+        return field;
+    }
+    let sign = mask ^ (mask.unsigned() >> 1);
+    (field ^ sign) - sign
+}
+
+fn highest_one(value: Val) -> Val {
+    value.unsigned().apply(Name::HighestOne).cast(Scalar::Int)
+}
+
+#[rustfmt::skip]
+const FIELD: &[UndefinedCase] = &[
+    UndefinedCase {
+        rule: rules::BITFIELD,
+        when: "`offset` or `bits` is negative",
+        message: "offset {offset} and bits {bits} must not be negative",
+        test: Test::Each(|a| (field(a).0 | field(a).1).lt(0)),
+    },
+    UndefinedCase {
+        rule: rules::BITFIELD,
+        when: "`offset + bits` is more than 32",
+        message: "offset {offset} + bits {bits} is more than 32",
+        test: Test::Each(|a| (field(a).0 + field(a).1).unsigned().gt(32)),
+    },
+];
+
+#[rustfmt::skip]
+pub(super) const FUNCTIONS: &[Builtin] = &[
+    function("bitfieldInsert", &[form("T(T base, T insert, int offset, int bits)", WORDS, AVAILABLE)], Meaning::Each(insert),
+        "Replaces bits `offset` to `offset + bits - 1` of `base` by the low bits of `insert`. With `bits` 0 it returns `base`.")
+        .undefined_if(FIELD),
+    function("bitfieldExtract", &[form("T(T value, int offset, int bits)", WORDS, AVAILABLE)], Meaning::Each(extract),
+        "Moves bits `offset` to `offset + bits - 1` to the low end. A signed field keeps its sign. With `bits` 0 it returns 0.")
+        .undefined_if(FIELD),
+    function("bitfieldReverse", &[form("T(T value)", WORDS, AVAILABLE)], Meaning::Op(Name::ReverseBits),
+        "Reverses the order of the 32 bits."),
+    function("bitCount", COUNTS, Meaning::Each(|a| a[0].apply(Name::CountOnes).cast(Scalar::Int)),
+        "Counts the one bits."),
+    function("findLSB", COUNTS, Meaning::Each(|a| highest_one(a[0] & -a[0])),
+        "The index of the lowest one bit, or -1 for 0."),
+    function("findMSB", COUNTS,
+        Meaning::Each(|a| highest_one(if a[0].scalar.is_signed() { a[0] ^ (a[0] >> 31) } else { a[0] })),
+        "The index of the highest one bit, or of the highest zero bit of a negative number. It is -1 if there is none."),
+    function("uaddCarry", &[form("T(T x, T y, out T carry)", UINT, AVAILABLE)],
+        Meaning::EachTwo(|a| [a[0] + a[1], (a[0] + a[1]).lt(a[0]).to(Scalar::Uint)]),
+        "Adds modulo 2^32, and sets `carry` to 1 if the sum wrapped."),
+    function("usubBorrow", &[form("T(T x, T y, out T borrow)", UINT, AVAILABLE)],
+        Meaning::EachTwo(|a| [a[0] - a[1], a[0].lt(a[1]).to(Scalar::Uint)]),
+        "Subtracts modulo 2^32, and sets `borrow` to 1 if `y` is greater than `x`."),
+    function("umulExtended", &[form(EXTENDED, UINT, AVAILABLE)],
+        Meaning::EachTwo(|a| [a[0].op(Name::MulHigh, &a[1..]), a[0] * a[1]]),
+        "Gives the high and low words of the 64-bit unsigned product."),
+    function("imulExtended", &[form(EXTENDED, &[Scalar::Int], AVAILABLE)],
+        Meaning::EachTwo(|a| [a[0].op(Name::MulHigh, &a[1..]), a[0] * a[1]]),
+        "Gives the high and low words of the 64-bit signed product."),
+];

@@ -1,0 +1,65 @@
+//! Functions that concern an invocation's neighbours or its primitive.
+
+use glslrun_ir::Lanes;
+use glslrun_parser::Extension::*;
+use glslrun_parser::Stage;
+
+use super::*;
+
+const FRAGMENT: &[Stage] = &[Stage::Fragment];
+const DERIVATIVE: &[Form] = &[form("T(T p)", FLOAT, since(110, 300).or(&[OES_standard_derivatives]).only(FRAGMENT))];
+const CONTROLLED: &[Form] = &[form("T(T p)", FLOAT, since(450, 0).or(&[ARB_derivative_control]).only(FRAGMENT))];
+const INTERPOLATION: Availability = since(400, 320).or(&[ARB_gpu_shader5]).only(FRAGMENT);
+const VOTE: &[Form] = &[form("bool(bool value)", AS_WRITTEN, since(460, 0))];
+const VOTE_ARB: &[Form] = &[form("bool(bool value)", AS_WRITTEN, since(0, 0).or(&[ARB_shader_group_vote]))];
+const PRIMITIVE: &[Form] = &[form("void()", AS_WRITTEN, ALWAYS.only(&[Stage::Geometry]))];
+const STREAM: &[Form] = &[form("void(const int stream)", AS_WRITTEN, since(400, 0).or(&[ARB_gpu_shader5]).only(&[Stage::Geometry]))];
+const NOISE: Availability = since(110, 0);
+const NO_NOISE: &str = "Deprecated noise. It returns 0, as in most drivers.";
+
+/// The difference along an axis, which is 1 for x and 2 for y: within this fragment's own row or
+/// column if `fine`, and otherwise within the first of its quad. It is 0 without a neighbour.
+pub(crate) fn difference(p: Val, axis: u8, fine: bool) -> Val {
+    let keep = if fine { !axis } else { 0 };
+    let [low, high] = [0, axis].map(|set| Lanes::Quad { keep, set });
+    let running = p.e.bool(true);
+    (running.across(low) & running.across(high)).select(p.across(high) - p.across(low), 0)
+}
+
+fn width(p: Val, fine: bool) -> Val {
+    difference(p, 1, fine).abs() + difference(p, 2, fine).abs()
+}
+
+const ANY: Meaning = Meaning::Vote(|a| a[0].across(Lanes::Any));
+const ALL: Meaning = Meaning::Vote(|a| !(!a[0]).across(Lanes::Any));
+const EQUAL: Meaning = Meaning::Vote(|a| a[0].across(Lanes::Any) ^ (!a[0]).across(Lanes::Any));
+
+#[rustfmt::skip]
+pub(super) const FUNCTIONS: &[Builtin] = &[
+    function("dFdx", DERIVATIVE, Meaning::Derivative(|a| difference(a[0], 1, true)), "How much `p` changes from one pixel to the next along x. glslrun gives `dFdxFine`."),
+    function("dFdy", DERIVATIVE, Meaning::Derivative(|a| difference(a[0], 2, true)), "How much `p` changes from one pixel to the next along y. glslrun gives `dFdyFine`."),
+    function("fwidth", DERIVATIVE, Meaning::Derivative(|a| width(a[0], true)), "`abs(dFdx(p)) + abs(dFdy(p))`."),
+    function("dFdxFine", CONTROLLED, Meaning::Derivative(|a| difference(a[0], 1, true)), "The difference along x in this pixel's row of its 2x2 quad."),
+    function("dFdyFine", CONTROLLED, Meaning::Derivative(|a| difference(a[0], 2, true)), "The difference along y in this pixel's column of its 2x2 quad."),
+    function("fwidthFine", CONTROLLED, Meaning::Derivative(|a| width(a[0], true)), "`abs(dFdxFine(p)) + abs(dFdyFine(p))`."),
+    function("dFdxCoarse", CONTROLLED, Meaning::Derivative(|a| difference(a[0], 1, false)), "One difference along x for the whole 2x2 quad."),
+    function("dFdyCoarse", CONTROLLED, Meaning::Derivative(|a| difference(a[0], 2, false)), "One difference along y for the whole 2x2 quad."),
+    function("fwidthCoarse", CONTROLLED, Meaning::Derivative(|a| width(a[0], false)), "`abs(dFdxCoarse(p)) + abs(dFdyCoarse(p))`."),
+    function("interpolateAtCentroid", &[form("T(T interpolant)", FLOAT, INTERPOLATION)], Meaning::Interpolate, "An input's value at a covered point of the pixel."),
+    function("interpolateAtSample", &[form("T(T interpolant, int sample)", FLOAT, INTERPOLATION)], Meaning::Interpolate, "An input's value at one sample of the pixel."),
+    function("interpolateAtOffset", &[form("T(T interpolant, vec2 offset)", FLOAT, INTERPOLATION)], Meaning::Interpolate, "An input's value at an offset from the pixel's centre."),
+    function("anyInvocation", VOTE, ANY, "Whether `value` is true in some running invocation of the group."),
+    function("allInvocations", VOTE, ALL, "Whether `value` is true in every running invocation of the group."),
+    function("allInvocationsEqual", VOTE, EQUAL, "Whether all running invocations of the group agree on `value`."),
+    function("anyInvocationARB", VOTE_ARB, ANY, "The extension's name for `anyInvocation`."),
+    function("allInvocationsARB", VOTE_ARB, ALL, "The extension's name for `allInvocations`."),
+    function("allInvocationsEqualARB", VOTE_ARB, EQUAL, "The extension's name for `allInvocationsEqual`."),
+    function("EmitVertex", PRIMITIVE, Meaning::Emit, "Adds the outputs to the current primitive as a vertex."),
+    function("EndPrimitive", PRIMITIVE, Meaning::Emit, "Finishes the current primitive and starts another."),
+    function("EmitStreamVertex", STREAM, Meaning::Emit, "`EmitVertex` for one stream."),
+    function("EndStreamPrimitive", STREAM, Meaning::Emit, "`EndPrimitive` for one stream."),
+    function("noise1", &[form("float(T x)", FLOAT, NOISE)], Meaning::Zero, NO_NOISE),
+    function("noise2", &[form("vec2(T x)", FLOAT, NOISE)], Meaning::Zero, NO_NOISE),
+    function("noise3", &[form("vec3(T x)", FLOAT, NOISE)], Meaning::Zero, NO_NOISE),
+    function("noise4", &[form("vec4(T x)", FLOAT, NOISE)], Meaning::Zero, NO_NOISE),
+];

@@ -1,0 +1,202 @@
+//! The catalogue of built-in functions and variables.
+//!
+//! Each function is declared once, with its signatures, where they are available, its meaning and
+//! its undefined cases. Overload resolution, version errors, constant folding, execution and the
+//! reference pages all read these entries.
+
+mod common;
+mod elementary;
+mod geometric;
+mod integer;
+mod invocation;
+mod memory;
+mod packing;
+mod relational;
+mod signature;
+mod texture;
+mod variables;
+
+use std::sync::OnceLock;
+
+use glslrun_ir::Name;
+use glslrun_parser::{Availability, Code};
+use rustc_hash::FxHashMap;
+
+pub(crate) use geometric::matrix_product;
+pub(crate) use invocation::difference;
+pub use signature::{Overload, type_availability};
+use signature::{Form, form};
+pub use variables::{BuiltinVariable, limit, limit_along, variables};
+pub(crate) use variables::{PER_VERTEX, Redeclarable};
+
+use crate::emit::{Val, Vals};
+use crate::types::{Basic, Scalar};
+
+#[derive(Debug)]
+pub struct Builtin {
+    pub name: &'static str,
+    pub summary: &'static str,
+    forms: &'static [Form],
+    pub(crate) meaning: Meaning,
+    pub undefined: &'static [UndefinedCase],
+}
+
+/// An argument of a function that does not work component by component.
+pub(crate) struct Argument<'e> {
+    pub parts: Vals<'e>,
+    pub shape: Basic,
+}
+
+impl<'e> std::ops::Deref for Argument<'e> {
+    type Target = [Val<'e>];
+    fn deref(&self) -> &[Val<'e>] {
+        &self.parts
+    }
+}
+
+type ScalarFormula = for<'e> fn(&[Val<'e>]) -> Val<'e>;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Meaning {
+    /// One IR operation on each component.
+    Op(Name),
+    /// A formula for each component, from that component of every argument.
+    Each(ScalarFormula),
+    /// The same with two results: the returned one, if any, and then the `out` parameters.
+    EachTwo(for<'e> fn(&[Val<'e>]) -> [Val<'e>; 2]),
+    Whole(for<'e> fn(&[Argument<'e>]) -> Vals<'e>),
+    /// A formula for each component that reads neighbouring fragments.
+    Derivative(ScalarFormula),
+    /// A formula that reads the other invocations of a group.
+    Vote(ScalarFormula),
+    Texture(Lookup),
+    Image(ImageAccess),
+    Atomic(Atomic),
+    Counter(Counter),
+    Interpolate,
+    Barrier,
+    /// The checker writes it out as a product.
+    Transform,
+    /// Memory is always coherent here, and noise may be zero.
+    Zero,
+    /// Only stages that do not run have it.
+    Emit,
+}
+
+impl Meaning {
+    /// Whether a call with constant arguments is a constant expression.
+    pub fn can_be_constant(self) -> bool {
+        matches!(self, Meaning::Op(_) | Meaning::Each(_) | Meaning::Whole(_))
+    }
+}
+
+/// What a texture function does. The names of its parameters say the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lookup {
+    Sample,
+    Project,
+    Fetch,
+    Gather,
+    Size,
+    Lod,
+    Levels,
+    Samples,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ImageAccess {
+    Load,
+    Store,
+    Atomic(Atomic),
+    Size,
+    Samples,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Atomic {
+    Combine(Name),
+    Exchange,
+    CompareSwap,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Counter {
+    Read,
+    Increment,
+    Decrement,
+    Update(Atomic),
+}
+
+/// Arguments for which a function's result is undefined.
+#[derive(Debug)]
+pub struct UndefinedCase {
+    pub rule: &'static Code,
+    /// The condition, for the reference page.
+    pub when: &'static str,
+    /// The report, in which a parameter's name in braces stands for its value.
+    pub(crate) message: &'static str,
+    pub(crate) test: Test,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Test {
+    Each(ScalarFormula),
+    Whole(for<'e> fn(&[Argument<'e>]) -> Val<'e>),
+}
+
+const fn function(
+    name: &'static str,
+    forms: &'static [Form],
+    meaning: Meaning,
+    summary: &'static str,
+) -> Builtin {
+    Builtin { name, summary, forms, meaning, undefined: &[] }
+}
+
+const fn domain(when: &'static str, message: &'static str, test: ScalarFormula) -> UndefinedCase {
+    UndefinedCase { rule: crate::rules::DOMAIN, when, message, test: Test::Each(test) }
+}
+
+const fn since(desktop: u16, es: u16) -> Availability {
+    Availability::since(desktop, es)
+}
+
+const ALWAYS: Availability = Availability::ALWAYS;
+const FLOAT: &[Scalar] = &[Scalar::Float];
+const DOUBLE: &[Scalar] = &[Scalar::Double];
+const FLOATS: &[Scalar] = &[Scalar::Float, Scalar::Double];
+const WORDS: &[Scalar] = &[Scalar::Int, Scalar::Uint];
+const INTEGERS: &[Scalar] = &[Scalar::Int, Scalar::Uint, Scalar::Int64, Scalar::Uint64];
+/// For a signature that names all its types.
+const AS_WRITTEN: &[Scalar] = FLOAT;
+
+/// The catalogue's chapters, with their titles.
+pub static CHAPTERS: [(&str, &[Builtin]); 9] = [
+    ("Integer functions", integer::FUNCTIONS),
+    ("Trigonometric and exponential functions", elementary::FUNCTIONS),
+    ("Common functions", common::FUNCTIONS),
+    ("Bit casts and packing", packing::FUNCTIONS),
+    ("Geometric and matrix functions", geometric::FUNCTIONS),
+    ("Relational functions", relational::FUNCTIONS),
+    ("Texture functions", texture::FUNCTIONS),
+    ("Images, atomics and barriers", memory::FUNCTIONS),
+    ("Derivatives, votes and primitives", invocation::FUNCTIONS),
+];
+
+pub fn functions() -> impl Iterator<Item = &'static Builtin> {
+    CHAPTERS.iter().flat_map(|chapter| chapter.1)
+}
+
+/// Every overload of the built-in function `name`, in any version. They are made on first use.
+pub fn overloads(name: &str) -> &'static [Overload] {
+    type Index = FxHashMap<&'static str, (&'static Builtin, OnceLock<Vec<Overload>>)>;
+    static INDEX: OnceLock<Index> = OnceLock::new();
+    let index = INDEX.get_or_init(|| functions().map(|f| (f.name, (f, OnceLock::new()))).collect());
+    index.get(name).map_or(&[], |(builtin, all)| all.get_or_init(|| signature::expand(builtin)))
+}
+
+impl Builtin {
+    const fn undefined_if(self, undefined: &'static [UndefinedCase]) -> Builtin {
+        Builtin { undefined, ..self }
+    }
+}

@@ -1,0 +1,184 @@
+//! Expands a signature that is written for a family of types into its overloads.
+//!
+//! A signature reads like a prototype, `T(T x, S limit)`, with these stand-ins:
+//!
+//! | Stand-in | Type |
+//! | --- | --- |
+//! | `S`, `S3`, `S4` | The family's scalar, and its vectors of three and four |
+//! | `T`, `V` | Its scalar or any of its vectors; any of its vectors |
+//! | `boolN`, `intN`, ... | That scalar in the size of `T` or `V` |
+//! | `M`, `Mt`, `Q` | Any matrix; its transpose; a square matrix |
+//! | `Column`, `Row` | A vector as long as a column or a row of `M` |
+//! | `Sampler`, `Image` | Each of the listed kinds, for each scalar of the family |
+//! | `Point`, `Coord`, `Proj` | Its coordinates; with the depth to compare; with a divisor |
+//! | `Axes`, `Offset` | A float or integer for each of its axes |
+//! | `Texel`, `Size`, `Result` | Its integer coordinates; its size; what sampling it gives |
+//!
+//! A parameter can be `out`, `inout` or `const`, which asks for a constant expression. A last one
+//! that ends in `?` is optional. Only fragment shaders can give a `bias`.
+
+use glslrun_parser::ast::Qualifier;
+use glslrun_parser::keywords::keyword;
+use glslrun_parser::{Availability, Dialect, Stage};
+
+use super::Builtin;
+use crate::qualifiers::Words;
+use crate::tree::{Direction, Param, Signature};
+use crate::types::{Basic, Dimensions, Scalar, TextureType, Type};
+
+#[derive(Debug)]
+pub(super) struct Form {
+    text: &'static str,
+    family: &'static [Scalar],
+    textures: &'static str,
+    available: Availability,
+}
+
+pub(super) const fn form(text: &'static str, family: &'static [Scalar], available: Availability) -> Form {
+    Form { text, family, textures: "", available }
+}
+
+impl Form {
+    /// Gives the kinds of sampler or image, such as `2D CubeShadow`.
+    pub(super) const fn on(self, textures: &'static str) -> Form {
+        Form { textures, ..self }
+    }
+}
+
+#[derive(Debug)]
+pub struct Overload {
+    pub builtin: &'static Builtin,
+    pub signature: Signature,
+    /// All must hold: the function's own, and those of the types that it names.
+    pub conditions: Vec<Availability>,
+}
+
+impl Overload {
+    /// The first condition that `dialect` does not meet.
+    pub fn unmet(&self, dialect: &Dialect) -> Option<&Availability> {
+        self.conditions.iter().find(|condition| !dialect.has(condition))
+    }
+}
+
+/// Where a built-in type exists.
+pub fn type_availability(ty: &Type) -> Availability {
+    keyword(&ty.innermost().to_string()).map_or(Availability::ALWAYS, |keyword| keyword.available)
+}
+
+/// One choice of types for a form's stand-ins.
+#[derive(Clone, Copy)]
+struct Choice {
+    shape: Basic,
+    texture: Option<TextureType>,
+}
+
+impl Choice {
+    fn resolve(self, word: &str) -> Type {
+        let Basic { scalar, columns, rows } = self.shape;
+        Type::Basic(match word {
+            "S" => scalar.vector(1),
+            "S3" => scalar.vector(3),
+            "S4" => scalar.vector(4),
+            "T" | "V" | "M" | "Q" => self.shape,
+            "Mt" => Basic { scalar, columns: rows, rows: columns },
+            "Column" => scalar.vector(rows),
+            "Row" => scalar.vector(columns),
+            "ivec2[4]" => return self.resolve("ivec2").array(Some(4)),
+            _ => match (word.strip_suffix('N'), Type::from_name(word.trim_end_matches('N')), self.texture) {
+                (Some(_), Some(Type::Basic(other)), _) => other.scalar.vector(rows),
+                (_, Some(named), _) => return named,
+                (_, None, texture) => return of_texture(word, texture.expect("a form names its textures")),
+            },
+        })
+    }
+}
+
+fn of_texture(word: &str, texture: TextureType) -> Type {
+    let TextureType { scalar, target, shadow, .. } = texture;
+    let (axes, layer) = (target.axes(), u8::from(target.arrayed));
+    Type::Basic(match word {
+        "Sampler" | "Image" => return Type::Texture(texture),
+        "Coord" if shadow => Scalar::Float.vector((axes + layer + 1).clamp(3, 4)),
+        "Coord" | "Point" => Scalar::Float.vector(axes + layer),
+        "Proj" => Scalar::Float.vector(if shadow { 4 } else { axes + 1 }),
+        "Axes" => Scalar::Float.vector(axes),
+        "Offset" => Scalar::Int.vector(axes),
+        "Texel" if target.dimensions == Dimensions::Cube => Scalar::Int.vector(3),
+        "Texel" => Scalar::Int.vector(axes + layer),
+        "Size" => Scalar::Int.vector(target.flat_axes() + layer),
+        "Result" => scalar.vector(if shadow { 1 } else { 4 }),
+        _ => unreachable!("`{word}` is no stand-in"),
+    })
+}
+
+fn choices(form: &Form) -> Vec<Choice> {
+    let has = |word: &str| form.text.split(['(', ')', ' ', ',']).any(|found| found == word);
+    let shapes: Vec<(u8, u8)> = match () {
+        () if has("M") => (2..=4).flat_map(|columns| (2..=4).map(move |rows| (columns, rows))).collect(),
+        () if has("Q") => (2..=4).map(|size| (size, size)).collect(),
+        () if has("V") => (2..=4).map(|rows| (1, rows)).collect(),
+        () if has("T") => (1..=4).map(|rows| (1, rows)).collect(),
+        () => vec![(1, 1)],
+    };
+    let mut choices = Vec::new();
+    for &scalar in form.family {
+        let shapes = shapes.iter().map(|&(columns, rows)| Basic { scalar, columns, rows });
+        if form.textures.is_empty() {
+            choices.extend(shapes.map(|shape| Choice { shape, texture: None }));
+        }
+        for kind in form.textures.split_whitespace() {
+            let name = format!("{}{kind}", if has("Image") { "image" } else { "sampler" });
+            let Some(Type::Texture(texture)) = Type::from_name(&name) else { unreachable!("no type `{name}`") };
+            if scalar == Scalar::Float || !texture.shadow {
+                let texture = Some(TextureType { scalar, ..texture });
+                choices.push(Choice { shape: scalar.vector(1), texture });
+            }
+        }
+    }
+    choices
+}
+
+fn param(text: &str, choice: Choice) -> Param {
+    let words: Vec<_> = text.trim_end_matches('?').split(' ').collect();
+    let (direction, qualifiers) = match words[0] {
+        "out" => (Direction::Out, Words::default()),
+        "inout" => (Direction::InOut, Words::default()),
+        "const" => (Direction::In, Words::of(&[Qualifier::Const])),
+        _ => (Direction::In, Words::default()),
+    };
+    let (ty, name) = (choice.resolve(words[words.len() - 2]), words[words.len() - 1].into());
+    Param { name, ty, direction, words: qualifiers }
+}
+
+pub(super) fn expand(builtin: &'static Builtin) -> Vec<Overload> {
+    let mut overloads: Vec<Overload> = Vec::new();
+    for form in builtin.forms {
+        let (returns, list) = form.text.trim_end_matches(')').split_once('(').expect("a form has parentheses");
+        let list: Vec<_> = list.split(", ").filter(|text| !text.is_empty()).collect();
+        let shortest = list.len() - usize::from(form.text.ends_with("?)"));
+        let first_of_form = overloads.len();
+        for choice in choices(form) {
+            for count in shortest..=list.len() {
+                let params: Vec<_> = list[..count].iter().map(|text| param(text, choice)).collect();
+                let signature = Signature { name: builtin.name.into(), returns: choice.resolve(returns), params };
+                let mut conditions = vec![form.available];
+                if signature.params.last().is_some_and(|last| last.name == "bias") {
+                    conditions.push(Availability::ALWAYS.only(&[Stage::Fragment]));
+                }
+                for ty in signature.params.iter().map(|param| &param.ty).chain([&signature.returns]) {
+                    let condition = type_availability(ty);
+                    if condition != Availability::ALWAYS && !conditions.contains(&condition) {
+                        conditions.push(condition);
+                    }
+                }
+                let repeats = |earlier: &Overload| {
+                    earlier.signature.takes_same(&signature, Type::eq) && earlier.conditions == conditions
+                };
+                if !overloads[..first_of_form].iter().any(repeats) {
+                    overloads.push(Overload { builtin, signature, conditions });
+                }
+            }
+        }
+    }
+    overloads
+}

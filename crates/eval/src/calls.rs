@@ -1,0 +1,63 @@
+//! The call graph of a module.
+
+use glslrun_parser::{Diagnostic, Span};
+
+use crate::codes;
+use crate::tree::{Callee, FunctionId, Module};
+
+impl Module {
+    /// The functions that a call can reach.
+    pub(crate) fn targets(&self, callee: &Callee) -> Vec<FunctionId> {
+        match callee {
+            Callee::Function(id) => vec![self.definition(*id)],
+            Callee::Subroutine(name) => {
+                let fitting = self.definitions().filter(|(_, function)| function.subroutine_types.contains(name));
+                fitting.map(|(id, _)| id).collect()
+            }
+        }
+    }
+
+    pub(crate) fn callees(&self, function: FunctionId) -> Vec<(FunctionId, Span)> {
+        let calls = self[function].body.iter().flat_map(|body| &body.calls);
+        calls.flat_map(|(callee, span)| self.targets(callee).into_iter().map(|id| (id, *span))).collect()
+    }
+
+    pub(crate) fn recursion_error(&self, (callee, span): (FunctionId, Span)) -> Diagnostic {
+        let message = format!("this call of `{}` is recursive, which GLSL does not allow", self[callee].name);
+        Diagnostic::error(codes::RECURSION, span, message)
+    }
+
+    /// The functions that `roots` reach, callees first. The error is a call that closes a cycle.
+    pub(crate) fn call_order(
+        &self,
+        roots: impl IntoIterator<Item = FunctionId>,
+    ) -> Result<Vec<FunctionId>, (FunctionId, Span)> {
+        #[derive(Clone, Copy, PartialEq)]
+        enum State {
+            New,
+            Open,
+            Done,
+        }
+        let (mut states, mut order) = (vec![State::New; self.functions.len()], Vec::new());
+        let roots: Vec<_> = roots.into_iter().map(|id| (id, Span::default())).collect();
+        let mut stack = vec![(None, roots.into_iter())];
+        while let Some((caller, rest)) = stack.last_mut() {
+            match rest.next() {
+                Some((callee, span)) if states[callee.0] == State::Open => return Err((callee, span)),
+                Some((callee, _)) if states[callee.0] == State::New => {
+                    states[callee.0] = State::Open;
+                    stack.push((Some(callee), self.callees(callee).into_iter()));
+                }
+                Some(_) => {}
+                None => {
+                    if let Some(FunctionId(id)) = *caller {
+                        states[id] = State::Done;
+                        order.push(FunctionId(id));
+                    }
+                    stack.pop();
+                }
+            }
+        }
+        Ok(order)
+    }
+}

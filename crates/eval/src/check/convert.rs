@@ -1,0 +1,89 @@
+//! Implicit conversions.
+
+use glslrun_parser::keywords::{DOUBLES, INT64};
+use glslrun_parser::{Availability, Diagnostic, Fix};
+
+use super::{Checker, features};
+use crate::codes;
+use crate::tree::{Expr, ExprKind};
+use crate::types::{Scalar, Type};
+
+/// Where `from` turns into `to` by itself.
+fn conversion(from: Scalar, to: Scalar) -> Availability {
+    use Scalar::*;
+    match (from, to) {
+        _ if from == to => Availability::ALWAYS,
+        (Int | Uint, Float) => features::INT_TO_FLOAT,
+        (Int, Uint) => features::INT_TO_UINT,
+        (Int | Uint | Float | Int64 | Uint64, Double) => DOUBLES,
+        (Int, Int64) | (Int | Uint | Int64, Uint64) => INT64,
+        _ => Availability::NEVER,
+    }
+}
+
+fn conversion_of(from: &Type, to: &Type) -> Availability {
+    match from.basic().zip(to.basic()) {
+        Some((from, to)) if from.with(to.scalar) == to => conversion(from.scalar, to.scalar),
+        _ if from == to => Availability::ALWAYS,
+        _ => Availability::NEVER,
+    }
+}
+
+/// Converts without asking whether that is allowed.
+pub(super) fn converted(expr: Expr, to: &Type) -> Expr {
+    if expr.ty == *to {
+        return expr;
+    }
+    let (span, constant) = (expr.span, expr.constant);
+    Expr::new(ExprKind::Construct(vec![expr]), to.clone(), span, constant)
+}
+
+/// Converts to the same shape with another scalar.
+pub(super) fn with_scalar(expr: Expr, scalar: Scalar) -> Expr {
+    let to = expr.ty.basic().map_or(expr.ty.clone(), |basic| basic.with(scalar).into());
+    converted(expr, &to)
+}
+
+impl Checker<'_> {
+    pub(super) fn converts(&self, from: &Type, to: &Type) -> bool {
+        self.has(&conversion_of(from, to))
+    }
+
+    /// The scalar that two operands both turn into.
+    pub(super) fn common_scalar(&self, a: Scalar, b: Scalar) -> Option<Scalar> {
+        [(a, b), (b, a)].into_iter().find(|&(from, to)| self.has(&conversion(from, to))).map(|(_, to)| to)
+    }
+
+    /// Says how to mend a value that another version would convert to `scalar`.
+    pub(super) fn explain_conversion(&self, error: &mut Diagnostic, value: &Expr, scalar: Scalar) -> bool {
+        let Some(from) = value.ty.basic() else { return false };
+        let (available, to) = (conversion(from.scalar, scalar), from.with(scalar));
+        if self.has(&available) || available.core == glslrun_parser::VersionSet::NONE {
+            return false;
+        }
+        error.note(format!("{} does not convert `{from}` to `{to}` implicitly; GLSL {} does", self.dialect().version(), available.core));
+        match (&value.kind, scalar) {
+            (ExprKind::Literal(bits), Scalar::Float) => error.help(format!("write `{bits}.0`")).fix([Fix::Replace(value.span, format!("{bits}.0"))]),
+            _ => error.help(format!("convert it with `{to}(...)`")).fix([Fix::Wrap(value.span, to.to_string())]),
+        };
+        true
+    }
+
+    pub(super) fn convert(&mut self, expr: Expr, to: &Type) -> Expr {
+        if expr.ty.is_error() || to.is_error() {
+            return Expr::error(expr.span);
+        }
+        if self.converts(&expr.ty, to) {
+            return converted(expr, to);
+        }
+        let mut error = Diagnostic::error(codes::TYPE, expr.span, format!("expected `{to}`, found `{}`", expr.ty));
+        match expr.ty.basic().zip(to.basic()) {
+            Some((from, to)) if from.with(to.scalar) == to && self.explain_conversion(&mut error, &expr, to.scalar) => {}
+            Some((from, to)) if from.is_scalar() || from.count() >= to.count() => drop(error.help(format!("convert it with `{to}(...)`"))),
+            None if expr.ty.to_string() == to.to_string() => drop(error.note("these are two types of one name, from different declarations")),
+            _ => {}
+        }
+        self.diagnostics.push(error);
+        Expr::error(expr.span)
+    }
+}

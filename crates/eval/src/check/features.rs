@@ -1,0 +1,83 @@
+//! Where each feature of the language exists, apart from keywords and built-ins.
+
+use glslrun_parser::Availability;
+use glslrun_parser::Extension::*;
+use glslrun_parser::keywords::{DOUBLES, GPU_SHADER5, STORAGE_BUFFERS};
+
+const fn since(desktop: u16, es: u16) -> Availability {
+    Availability::since(desktop, es)
+}
+
+const ALWAYS: Availability = Availability::ALWAYS;
+pub const DESKTOP: Availability = since(110, 0);
+pub const ES: Availability = since(0, 100);
+pub const ES_100: Availability = ES.until(0, 300);
+pub const ES_300: Availability = since(0, 300);
+
+/// Arrays as values: constructors, assignment, comparison, results and `length()`.
+pub const ARRAY_VALUES: Availability = since(120, 300);
+pub const ARRAY_TYPES: Availability = since(120, 100);
+pub const ARRAYS_OF_ARRAYS: Availability = since(430, 310).or(&[ARB_arrays_of_arrays]);
+pub const IMPLICIT_SIZES: Availability = DESKTOP;
+pub const LINK_TIME_LENGTH: Availability = STORAGE_BUFFERS;
+pub const MATRIX_FROM_MATRIX: Availability = since(120, 100);
+pub const CONSTANT_CALLS: Availability = since(120, 100);
+pub const CONSTANT_SEQUENCES: Availability = ALWAYS.until(430, 300);
+pub const INTEGER_OPERATORS: Availability = since(130, 300);
+
+pub const INT_TO_FLOAT: Availability = since(120, 0).or(&[EXT_shader_implicit_conversions]);
+pub const INT_TO_UINT: Availability =
+    since(400, 0).or(&[ARB_gpu_shader5, MESA_shader_integer_functions, EXT_shader_implicit_conversions]);
+/// Without it, a call that fits several overloads inexactly is ambiguous.
+pub const RANKED_OVERLOADS: Availability = INT_TO_UINT.union(DOUBLES);
+
+/// What GLSL 4.20 added: initializer lists, swizzles of scalars, converted results, and `const`
+/// variables that are merely read-only.
+pub const PACK_420: Availability = since(420, 0).or(&[ARB_shading_language_420pack]);
+pub const ANY_QUALIFIER_ORDER: Availability = PACK_420.union(since(0, 310));
+pub const VECTOR_LENGTH: Availability = PACK_420.union(since(0, 310));
+pub const ENHANCED_LAYOUTS: Availability = since(440, 0).or(&[ARB_enhanced_layouts]);
+
+pub const GLOBAL_IN_OUT: Availability = since(130, 300).or(&[
+    ARB_explicit_attrib_location,
+    ARB_separate_shader_objects,
+    ARB_fragment_coord_conventions,
+    ARB_conservative_depth,
+]);
+pub const UNIFORM_INITIALIZERS: Availability = since(120, 0);
+pub const VARIABLE_GLOBAL_INITIALIZERS: Availability = DESKTOP;
+pub const INTEGER_INTERFACES: Availability = since(130, 300);
+pub const STRUCT_VARYINGS: Availability = since(150, 300);
+pub const ATTRIBUTE_ARRAYS: Availability = since(150, 0);
+pub const DOUBLE_ATTRIBUTES: Availability = since(410, 0).or(&[ARB_vertex_attrib_64bit]);
+/// Where it is the vertex shader's integer outputs that must be `flat`, and not only the
+/// fragment shader's inputs.
+pub const FLAT_VERTEX_OUTPUTS: Availability = since(130, 300).until(150, 310);
+pub const INVARIANT_INPUTS: Availability = ALWAYS.until(0, 300);
+pub const INVARIANT_COLORS: Availability = since(130, 100);
+pub const UNIFORM_BLOCKS: Availability = since(140, 300).or(&[ARB_uniform_buffer_object]);
+pub const INSTANCE_NAMES: Availability = since(150, 300);
+pub const INTERFACE_BLOCKS: Availability = since(150, 320).or(&[
+    EXT_shader_io_blocks,
+    OES_shader_io_blocks,
+    EXT_geometry_shader,
+    OES_geometry_shader,
+    EXT_tessellation_shader,
+    OES_tessellation_shader,
+]);
+
+pub const NESTED_STRUCT_DEFINITIONS: Availability = DESKTOP.until(120, 0);
+pub const LOCAL_PROTOTYPES: Availability = DESKTOP.until(120, 0);
+/// Where a function and a variable of one scope can share a name.
+pub const FUNCTION_NAMESPACE: Availability = DESKTOP.until(120, 0);
+/// Where declaring a function hides all built-in ones of that name.
+pub const FUNCTIONS_HIDE_BUILTINS: Availability = DESKTOP.until(130, 0);
+/// Where a loop's body cannot redeclare the loop's variable.
+pub const ONE_LOOP_SCOPE: Availability = since(130, 100);
+
+/// GLSL 1.30 and GLSL ES 3.00 took this away, and later versions gave it back.
+pub const DYNAMIC_SAMPLER_INDEX: Availability = ALWAYS.until(130, 300).union(GPU_SHADER5);
+pub const DYNAMIC_UNIFORM_BLOCK_INDEX: Availability = GPU_SHADER5;
+/// For arrays of images, buffer blocks and fragment outputs.
+pub const DYNAMIC_RESOURCE_INDEX: Availability = DESKTOP;
+pub const SWIZZLED_INTERPOLANTS: Availability = since(440, 0);

@@ -1,0 +1,129 @@
+//! The layout qualifiers, and where each may stand.
+
+use glslrun_parser::Extension::*;
+use glslrun_parser::Stage::*;
+use glslrun_parser::keywords::{ATOMIC_COUNTERS, IMAGES, STORAGE_BUFFERS};
+use glslrun_parser::{Availability, Stage};
+
+use super::features::{ENHANCED_LAYOUTS, PACK_420};
+use crate::builtins::{limit, limit_along};
+use crate::qualifiers::Key;
+use crate::tree::Storage::{self, Buffer, Global, In, Out, Uniform};
+
+/// A kind of declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Holder {
+    Variable,
+    Block,
+    Member,
+    /// Qualifiers alone, as in `layout(std140) uniform;`.
+    Default,
+    Function,
+}
+use Holder::{Block, Default, Function, Member, Variable};
+
+pub(super) struct Place {
+    pub storages: &'static [Storage],
+    pub holders: &'static [Holder],
+    pub available: Availability,
+}
+
+pub(super) struct Rule {
+    /// The names that it goes by. One that ends in `=` takes a number.
+    pub words: &'static str,
+    pub key: Key,
+    pub places: &'static [Place],
+}
+
+const fn on(storages: &'static [Storage], holders: &'static [Holder], available: Availability) -> Place {
+    Place { storages, holders, available }
+}
+
+const fn rule(words: &'static str, key: Key, places: &'static [Place]) -> Rule {
+    Rule { words, key, places }
+}
+
+const fn since(desktop: u16, es: u16) -> Availability {
+    Availability::since(desktop, es)
+}
+
+const fn only(stages: &[Stage]) -> Availability {
+    Availability::ALWAYS.only(stages)
+}
+
+const ALWAYS: Availability = Availability::ALWAYS;
+const ATTRIBUTES: Availability = since(330, 300).or(&[ARB_explicit_attrib_location]);
+const VARYINGS: Availability = since(410, 310).or(&[ARB_separate_shader_objects]);
+const BLOCK_LOCATIONS: Availability = ENHANCED_LAYOUTS.union(since(0, 310));
+const UNIFORM_LOCATIONS: Availability = since(430, 310).or(&[ARB_explicit_uniform_location]);
+const BINDINGS: Availability = PACK_420.union(IMAGES).union(ATOMIC_COUNTERS).union(STORAGE_BUFFERS);
+const SHADER5: Availability = since(400, 0).or(&[ARB_gpu_shader5]).only(&[Geometry]);
+const FEEDBACK: Availability = ENHANCED_LAYOUTS.only(&[Vertex, TessControl, TessEvaluation, Geometry]);
+const BLOCKS: &[Storage] = &[Uniform, Buffer];
+const EVERYWHERE: &[Holder] = &[Variable, Block, Member, Default];
+const OF_TESSELLATOR: &[Place] = &[on(&[In], &[Default], only(&[TessEvaluation]))];
+const OF_WORK_GROUP: &[Place] = &[on(&[In], &[Default], only(&[Compute]))];
+const OF_FRAG_COORD: &[Place] = &[on(&[In], &[Variable], since(150, 0).or(&[ARB_fragment_coord_conventions]).only(&[Fragment]))];
+
+pub(super) const FORMAT: Rule = rule("", Key::Format, &[on(&[Uniform], &[Variable], IMAGES)]);
+
+#[rustfmt::skip]
+pub(super) const RULES: &[Rule] = &[
+    rule("location=", Key::Location, &[
+        on(&[In], &[Variable], ATTRIBUTES.only(&[Vertex])),
+        on(&[Out], &[Variable], ATTRIBUTES.only(&[Fragment])),
+        on(&[In], &[Variable], VARYINGS.only(&[TessControl, TessEvaluation, Geometry, Fragment])),
+        on(&[Out], &[Variable], VARYINGS.only(&[Vertex, TessControl, TessEvaluation, Geometry])),
+        on(&[In, Out], &[Block], VARYINGS.union(BLOCK_LOCATIONS)),
+        on(&[In, Out], &[Member], BLOCK_LOCATIONS),
+        on(&[Uniform], &[Variable], UNIFORM_LOCATIONS),
+    ]),
+    rule("component=", Key::Component, &[on(&[In, Out], &[Variable, Member], ENHANCED_LAYOUTS)]),
+    rule("index=", Key::Index, &[
+        on(&[Out], &[Variable], ATTRIBUTES.until(0, 100).only(&[Fragment])),
+        on(&[Global], &[Function], UNIFORM_LOCATIONS),
+    ]),
+    rule("binding=", Key::Binding, &[on(BLOCKS, &[Block], BINDINGS), on(&[Uniform], &[Variable], BINDINGS)]),
+    rule("offset=", Key::Offset, &[on(BLOCKS, &[Member], ENHANCED_LAYOUTS), on(&[Uniform], &[Variable], ATOMIC_COUNTERS)]),
+    rule("align=", Key::Align, &[on(BLOCKS, &[Block, Member], ENHANCED_LAYOUTS)]),
+    rule("shared packed std140", Key::Packing, &[on(BLOCKS, &[Block, Default], ALWAYS)]),
+    rule("std430", Key::Packing, &[on(&[Buffer], &[Block, Default], ALWAYS)]),
+    rule("row_major column_major", Key::MatrixOrder, &[on(BLOCKS, &[Block, Member, Default], ALWAYS)]),
+    rule("xfb_buffer=", Key::FeedbackBuffer, &[on(&[Out], EVERYWHERE, FEEDBACK)]),
+    rule("xfb_stride=", Key::FeedbackStride, &[on(&[Out], EVERYWHERE, FEEDBACK)]),
+    rule("xfb_offset=", Key::FeedbackOffset, &[on(&[Out], &[Variable, Block, Member], FEEDBACK)]),
+    rule("stream=", Key::Stream, &[on(&[Out], EVERYWHERE, SHADER5)]),
+    rule("local_size_x=", Key::LocalSize(0), OF_WORK_GROUP),
+    rule("local_size_y=", Key::LocalSize(1), OF_WORK_GROUP),
+    rule("local_size_z=", Key::LocalSize(2), OF_WORK_GROUP),
+    rule("points", Key::Primitive, &[on(&[In, Out], &[Default], only(&[Geometry]))]),
+    rule("lines lines_adjacency triangles_adjacency", Key::Primitive, &[on(&[In], &[Default], only(&[Geometry]))]),
+    rule("triangles", Key::Primitive, &[on(&[In], &[Default], only(&[TessEvaluation, Geometry]))]),
+    rule("line_strip triangle_strip", Key::Primitive, &[on(&[Out], &[Default], only(&[Geometry]))]),
+    rule("quads isolines", Key::Primitive, OF_TESSELLATOR),
+    rule("equal_spacing fractional_even_spacing fractional_odd_spacing", Key::Spacing, OF_TESSELLATOR),
+    rule("cw ccw", Key::Winding, OF_TESSELLATOR),
+    rule("point_mode", Key::PointMode, OF_TESSELLATOR),
+    rule("invocations=", Key::Invocations, &[on(&[In], &[Default], SHADER5.union(since(0, 310)))]),
+    rule("max_vertices=", Key::MaxVertices, &[on(&[Out], &[Default], only(&[Geometry]))]),
+    rule("vertices=", Key::Vertices, &[on(&[Out], &[Default], only(&[TessControl]))]),
+    rule("origin_upper_left", Key::OriginUpperLeft, OF_FRAG_COORD),
+    rule("pixel_center_integer", Key::PixelCenterInteger, OF_FRAG_COORD),
+    rule("early_fragment_tests", Key::EarlyFragmentTests, &[on(&[In], &[Default], IMAGES.only(&[Fragment]))]),
+    rule("depth_any depth_greater depth_less depth_unchanged", Key::Depth,
+        &[on(&[Out], &[Variable], since(420, 0).or(&[ARB_conservative_depth]).only(&[Fragment]))]),
+];
+
+/// The least and greatest values of a numeric qualifier.
+pub(super) fn range(key: Key) -> (u32, u32) {
+    match key {
+        Key::Component | Key::Stream => (0, 3),
+        Key::Align => (1, i32::MAX as u32),
+        Key::FeedbackBuffer => (0, limit("gl_MaxTransformFeedbackBuffers") - 1),
+        Key::LocalSize(axis) => (1, limit_along("gl_MaxComputeWorkGroupSize", axis.into())),
+        Key::Invocations => (1, 32),
+        Key::MaxVertices => (0, limit("gl_MaxGeometryOutputVertices")),
+        Key::Vertices => (1, limit("gl_MaxPatchVertices")),
+        _ => (0, i32::MAX as u32),
+    }
+}

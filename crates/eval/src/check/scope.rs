@@ -1,0 +1,89 @@
+//! Nested scopes of names.
+
+use glslrun_parser::ast::Qualifier;
+use glslrun_parser::{SmolStr, Span};
+use rustc_hash::FxHashMap;
+
+use crate::tree::{FunctionId, VariableId};
+use crate::types::Type;
+
+#[derive(Clone, Debug)]
+pub(super) enum Symbol {
+    Variable(VariableId),
+    /// A member of a block that has no instance name.
+    Member(VariableId, usize),
+    Type(Type),
+    Functions(Vec<FunctionId>),
+    /// A block's name, which nothing else may have and no expression can use.
+    Block,
+}
+
+#[derive(Default)]
+struct Scope {
+    names: Vec<SmolStr>,
+    default_precisions: Vec<(Type, Qualifier)>,
+}
+
+pub(super) struct Scopes {
+    open: Vec<Scope>,
+    /// For each name, its declarations from the outermost, each with its depth.
+    symbols: FxHashMap<SmolStr, Vec<(usize, Symbol, Span)>>,
+}
+
+impl Scopes {
+    pub fn new() -> Scopes {
+        Scopes { open: vec![Scope::default()], symbols: FxHashMap::default() }
+    }
+
+    pub fn is_global(&self) -> bool {
+        self.open.len() == 1
+    }
+
+    pub fn push(&mut self) {
+        self.open.push(Scope::default());
+    }
+
+    pub fn pop(&mut self) {
+        for name in self.open.pop().into_iter().flat_map(|scope| scope.names) {
+            self.symbols.get_mut(&name).and_then(Vec::pop);
+        }
+    }
+
+    /// The declarations of a name, from the innermost.
+    pub fn all(&self, name: &str) -> impl Iterator<Item = &Symbol> {
+        self.symbols.get(name).into_iter().flatten().rev().map(|entry| &entry.1)
+    }
+
+    /// The declarations of a name in the innermost scope. Only GLSL 1.10 can have two.
+    pub fn here(&mut self, name: &str) -> impl Iterator<Item = (&mut Symbol, Span)> {
+        let depth = self.open.len();
+        let entries = self.symbols.get_mut(name).into_iter().flatten().rev();
+        entries.take_while(move |entry| entry.0 == depth).map(|entry| (&mut entry.1, entry.2))
+    }
+
+    pub fn insert(&mut self, name: &SmolStr, symbol: Symbol, span: Span) {
+        self.symbols.entry(name.clone()).or_default().push((self.open.len(), symbol, span));
+        self.innermost().names.push(name.clone());
+    }
+
+    /// The names whose innermost declaration passes `test`.
+    pub fn names(&self, test: impl Fn(&Symbol) -> bool) -> impl Iterator<Item = &str> {
+        let visible = self.symbols.iter().filter(move |(_, all)| all.last().is_some_and(|last| test(&last.1)));
+        visible.map(|(name, _)| name.as_str())
+    }
+
+    pub fn set_default_precision(&mut self, ty: Type, precision: Qualifier) {
+        let defaults = &mut self.innermost().default_precisions;
+        defaults.retain(|(other, _)| *other != ty);
+        defaults.push((ty, precision));
+    }
+
+    pub fn default_precision(&self, ty: &Type) -> Option<Qualifier> {
+        let mut defaults = self.open.iter().rev().flat_map(|scope| &scope.default_precisions);
+        defaults.find(|(other, _)| other == ty).map(|&(_, precision)| precision)
+    }
+
+    fn innermost(&mut self) -> &mut Scope {
+        self.open.last_mut().expect("the global scope stays open")
+    }
+}

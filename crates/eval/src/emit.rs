@@ -1,0 +1,396 @@
+//! Typed scalars with arithmetic operators, so that a built-in's meaning reads like its formula.
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell, RefMut};
+use std::ops;
+use std::sync::Arc;
+
+use glslrun_ir::{Builder, Inst, Kind, Lane, Lanes, Name, Op, Site, Value, Width};
+use glslrun_parser::{Code, Span};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::sites::{Caller, Event, Purpose, SiteInfo};
+use crate::types::Scalar;
+
+/// What an undefined result does to the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tracking {
+    Off,
+    On,
+    /// Constants are being folded: it is noted, and the value stays constant.
+    Folding,
+}
+
+pub(crate) struct Emitter {
+    builder: RefCell<Builder>,
+    pub tracking: Tracking,
+    /// The rules that are not tracked, by name.
+    allowed: Vec<String>,
+    sites: RefCell<Vec<SiteInfo>>,
+    places: RefCell<FxHashMap<(Span, &'static str), Site>>,
+    /// The inlined calls that the code being made is in.
+    pub callers: RefCell<Option<Arc<Caller>>>,
+    /// The first undefined result met while folding.
+    pub folded_undefined: Cell<Option<(Span, &'static Code, String)>>,
+}
+
+/// One scalar of a GLSL value.
+#[derive(Clone, Copy)]
+pub(crate) struct Val<'e> {
+    pub e: &'e Emitter,
+    pub value: Value,
+    pub scalar: Scalar,
+}
+
+pub(crate) type Vals<'e> = SmallVec<[Val<'e>; 4]>;
+
+/// Says where a value is undefined, and why. `None` if it never is.
+pub(crate) type Origin = Option<Value>;
+
+impl Emitter {
+    pub fn new(tracking: Tracking, allowed: Vec<String>) -> Emitter {
+        let (builder, sites, places, callers, folded_undefined) = Default::default();
+        Emitter { builder, tracking, allowed, sites, places, callers, folded_undefined }
+    }
+
+    pub fn finish(self) -> (glslrun_ir::Program, Vec<SiteInfo>) {
+        (self.builder.into_inner().finish(), self.sites.into_inner())
+    }
+
+    pub fn ir(&self) -> RefMut<'_, Builder> {
+        self.builder.borrow_mut()
+    }
+
+    pub fn val(&self, scalar: Scalar, value: Value) -> Val<'_> {
+        Val { e: self, value, scalar }
+    }
+
+    pub fn constant(&self, scalar: Scalar, bits: u64) -> Val<'_> {
+        let value = self.ir().constant(scalar.kind().width(), bits);
+        self.val(scalar, value)
+    }
+
+    pub fn number(&self, scalar: Scalar, number: f64) -> Val<'_> {
+        let bits = match scalar {
+            Scalar::Bool => (number != 0.0).encode(),
+            Scalar::Float => (number as f32).encode(),
+            Scalar::Double => number.encode(),
+            Scalar::Int | Scalar::Uint => (number as i64 as u32).encode(),
+            Scalar::Int64 | Scalar::Uint64 => (number as i64).encode(),
+        };
+        self.constant(scalar, bits)
+    }
+
+    pub fn bool(&self, value: bool) -> Val<'_> {
+        self.constant(Scalar::Bool, value.encode())
+    }
+
+    pub fn int(&self, value: i32) -> Val<'_> {
+        self.constant(Scalar::Int, value.encode())
+    }
+
+    pub fn uint(&self, value: u32) -> Val<'_> {
+        self.constant(Scalar::Uint, value.into())
+    }
+
+    pub fn float(&self, value: f32) -> Val<'_> {
+        self.constant(Scalar::Float, value.encode())
+    }
+
+    pub fn site(&self, span: Span, event: Event) -> Site {
+        let mut places = self.places.borrow_mut();
+        let key = if let Event::Undefined { rule, .. } = event { Some((span, rule.name)) } else { None };
+        let site = self.ir().site(key.and_then(|key| places.get(&key).copied()));
+        if let Some(key) = key {
+            places.entry(key).or_insert(site);
+        }
+        self.sites.borrow_mut().push(SiteInfo { span, event, callers: self.callers.borrow().clone() });
+        site
+    }
+
+    /// An origin for results that break `rule` where `condition` holds. In `message`, `{0}`, `{1}`
+    /// and `{2}` stand for the operands.
+    pub fn flag(
+        &self,
+        rule: &'static Code,
+        span: Span,
+        condition: Val,
+        message: impl Into<Cow<'static, str>>,
+        operands: &[Val],
+    ) -> Origin {
+        let is_allowed = || self.allowed.iter().any(|name| name == rule.name);
+        if self.tracking == Tracking::Off || condition.bits() == Some(0) || !self.ir().is_reachable() || is_allowed() {
+            return None;
+        }
+        let types = operands.iter().map(|operand| operand.scalar).collect();
+        let event = Event::Undefined { rule, message: message.into(), operands: types };
+        if self.tracking == Tracking::Folding {
+            let bits: Vec<_> = operands.iter().map(|operand| operand.bits().unwrap_or(0)).collect();
+            let first = self.folded_undefined.take();
+            self.folded_undefined.set(first.or_else(|| Some((span, rule, event.describe(&bits)))));
+            return None;
+        }
+        let (site, condition) = (self.site(span, event), condition.value);
+        let operands = operands.iter().map(|operand| operand.value).collect();
+        Some(self.ir().define(Width::Word, |result| Inst::Flag { result, site, condition, operands }))
+    }
+
+    /// The first of two origins that applies.
+    pub fn either(&self, first: Origin, second: Origin) -> Origin {
+        let join = |(a, b)| self.ir().op(Op::new(Name::FirstNonZero, Kind::U32), &[a, b]);
+        first.zip(second).map(join).or(first).or(second)
+    }
+
+    /// Says that the program's behaviour depends on `values`.
+    pub fn depend_on(&self, values: &[Val], span: Span, purpose: Purpose, detail: Option<Val>) {
+        if self.tracking != Tracking::On || values.iter().all(|value| value.bits().is_some()) {
+            return;
+        }
+        let (site, detail) = (self.site(span, Event::Use(purpose)), detail.unwrap_or(self.uint(0)).value);
+        for &Val { value, .. } in values {
+            self.ir().effect(Inst::Use { value, site, detail });
+        }
+    }
+}
+
+/// A [`Val`], or a number that takes the type of the other operand.
+pub(crate) trait Operand<'e> {
+    fn beside(self, other: Val<'e>) -> Val<'e>;
+}
+
+impl<'e> Operand<'e> for Val<'e> {
+    fn beside(self, _: Val<'e>) -> Val<'e> {
+        self
+    }
+}
+
+impl<'e> Operand<'e> for f64 {
+    fn beside(self, other: Val<'e>) -> Val<'e> {
+        other.like(self)
+    }
+}
+
+impl<'e> Operand<'e> for i32 {
+    fn beside(self, other: Val<'e>) -> Val<'e> {
+        other.like(self.into())
+    }
+}
+
+impl<'e> Val<'e> {
+    /// Its bits, if it is a constant.
+    pub fn bits(self) -> Option<u64> {
+        self.e.builder.borrow().program().bits(self.value)
+    }
+
+    /// A number of the same type.
+    pub fn like(self, number: f64) -> Val<'e> {
+        self.e.number(self.scalar, number)
+    }
+
+    /// The same bits as another type of the same width.
+    pub fn cast(self, scalar: Scalar) -> Val<'e> {
+        Val { scalar, ..self }
+    }
+
+    pub fn unsigned(self) -> Val<'e> {
+        self.cast(if self.scalar.words() == 2 { Scalar::Uint64 } else { Scalar::Uint })
+    }
+
+    /// Applies an operation on this value's type. The result has that type too.
+    pub fn op(self, name: Name, others: &[Val]) -> Val<'e> {
+        let args: SmallVec<[Value; 3]> = [self.value].into_iter().chain(others.iter().map(|v| v.value)).collect();
+        Val { value: self.e.ir().op(Op::new(name, self.scalar.kind()), &args), ..self }
+    }
+
+    pub fn apply(self, name: Name) -> Val<'e> {
+        self.op(name, &[])
+    }
+
+    fn with(self, name: Name, other: impl Operand<'e>) -> Val<'e> {
+        self.op(name, &[other.beside(self)])
+    }
+
+    pub fn min(self, other: impl Operand<'e>) -> Val<'e> {
+        self.with(Name::Min, other)
+    }
+
+    pub fn max(self, other: impl Operand<'e>) -> Val<'e> {
+        self.with(Name::Max, other)
+    }
+
+    pub fn clamp(self, low: impl Operand<'e>, high: impl Operand<'e>) -> Val<'e> {
+        self.max(low).min(high)
+    }
+
+    pub fn abs(self) -> Val<'e> {
+        self.apply(Name::Abs)
+    }
+
+    pub fn floor(self) -> Val<'e> {
+        self.apply(Name::Floor)
+    }
+
+    pub fn sqrt(self) -> Val<'e> {
+        self.apply(Name::Sqrt)
+    }
+
+    pub fn lt(self, other: impl Operand<'e>) -> Val<'e> {
+        self.with(Name::Less, other).cast(Scalar::Bool)
+    }
+
+    pub fn le(self, other: impl Operand<'e>) -> Val<'e> {
+        self.with(Name::LessEqual, other).cast(Scalar::Bool)
+    }
+
+    pub fn gt(self, other: impl Operand<'e>) -> Val<'e> {
+        other.beside(self).lt(self)
+    }
+
+    pub fn ge(self, other: impl Operand<'e>) -> Val<'e> {
+        other.beside(self).le(self)
+    }
+
+    pub fn eq(self, other: impl Operand<'e>) -> Val<'e> {
+        match self.scalar {
+            Scalar::Bool => !self.ne(other),
+            _ => self.with(Name::Equal, other).cast(Scalar::Bool),
+        }
+    }
+
+    pub fn ne(self, other: impl Operand<'e>) -> Val<'e> {
+        let name = if self.scalar == Scalar::Bool { Name::Xor } else { Name::NotEqual };
+        self.with(name, other).cast(Scalar::Bool)
+    }
+
+    /// `self & other` for conditions, which is constant if either is constantly false.
+    pub fn and(self, other: Val<'e>) -> Val<'e> {
+        [self, other].into_iter().find(|side| side.bits() == Some(0)).unwrap_or_else(|| self & other)
+    }
+
+    pub fn is_nan(self) -> Val<'e> {
+        self.ne(self)
+    }
+
+    pub fn is_infinite(self) -> Val<'e> {
+        self.abs().eq(f64::INFINITY)
+    }
+
+    /// `yes` where this Boolean is true, else `no`.
+    pub fn select(self, yes: Val<'e>, no: impl Operand<'e>) -> Val<'e> {
+        let args = [self.value, yes.value, no.beside(yes).value];
+        let kind = if yes.scalar == Scalar::Bool { Kind::Bool } else { yes.unsigned().scalar.kind() };
+        Val { value: self.e.ir().op(Op::new(Name::Select, kind), &args), ..yes }
+    }
+
+    /// Converts as a constructor does.
+    pub fn to(self, scalar: Scalar) -> Val<'e> {
+        let (from, widens) = (self.scalar, scalar.words() > self.scalar.words());
+        let name = match scalar {
+            _ if from == scalar => return self,
+            Scalar::Bool => return self.ne(0),
+            _ if from == Scalar::Bool => return self.select(self.e.number(scalar, 1.0), 0),
+            Scalar::Float => Name::ToF32,
+            Scalar::Double => Name::ToF64,
+            _ if from.is_integer() && from.words() == scalar.words() => return self.cast(scalar),
+            _ if from.is_integer() && !widens => Name::ToU32,
+            _ if from.is_integer() => if from.is_signed() { Name::ToI64 } else { Name::ToU64 },
+            Scalar::Int => Name::ToI32,
+            Scalar::Uint => Name::ToU32,
+            Scalar::Int64 => Name::ToI64,
+            Scalar::Uint64 => Name::ToU64,
+        };
+        self.apply(name).cast(scalar)
+    }
+
+    /// The words that hold it in memory, the low one first.
+    pub fn words(self) -> Vals<'e> {
+        match self.scalar {
+            Scalar::Bool => [self.to(Scalar::Uint)].into_iter().collect(),
+            _ if self.scalar.words() == 1 => [self.unsigned()].into_iter().collect(),
+            _ => [Name::ToU32, Name::HighWord].map(|half| self.unsigned().apply(half).cast(Scalar::Uint)).into_iter().collect(),
+        }
+    }
+
+    pub fn from_words(scalar: Scalar, words: &[Val<'e>]) -> Val<'e> {
+        match *words {
+            [low, high] => low.unsigned().op(Name::Join, &[high]).cast(scalar),
+            _ if scalar == Scalar::Bool => words[0].ne(0),
+            _ => words[0].cast(scalar),
+        }
+    }
+
+    pub fn across(self, lanes: Lanes) -> Val<'e> {
+        let (width, value) = (self.scalar.kind().width(), self.value);
+        Val { value: self.e.ir().define(width, |result| Inst::Across { result, lanes, value }), ..self }
+    }
+
+    /// A copy that is undefined wherever `origin` applies.
+    pub fn marked(self, origin: Origin) -> Val<'e> {
+        let Some(origin) = origin else { return self };
+        let (width, value) = (self.scalar.kind().width(), self.value);
+        Val { value: self.e.ir().define(width, |result| Inst::Mark { result, value, origin }), ..self }
+    }
+}
+
+macro_rules! operators {
+    ($($trait:ident $method:ident $name:ident)*) => {$(
+        impl<'e, T: Operand<'e>> ops::$trait<T> for Val<'e> {
+            type Output = Val<'e>;
+            fn $method(self, other: T) -> Val<'e> {
+                self.with(Name::$name, other)
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add add Add  Sub sub Sub  Mul mul Mul  Div div Div  Rem rem Rem
+    BitAnd bitand And  BitOr bitor Or  BitXor bitxor Xor
+}
+
+impl<'e, T: Operand<'e>> ops::Shl<T> for Val<'e> {
+    type Output = Val<'e>;
+    fn shl(self, count: T) -> Val<'e> {
+        self.op(Name::ShiftLeft, &[count.beside(self).to(Scalar::Uint)])
+    }
+}
+
+impl<'e, T: Operand<'e>> ops::Shr<T> for Val<'e> {
+    type Output = Val<'e>;
+    fn shr(self, count: T) -> Val<'e> {
+        self.op(Name::ShiftRight, &[count.beside(self).to(Scalar::Uint)])
+    }
+}
+
+impl<'e> ops::Neg for Val<'e> {
+    type Output = Val<'e>;
+    fn neg(self) -> Val<'e> {
+        self.apply(Name::Neg)
+    }
+}
+
+impl<'e> ops::Not for Val<'e> {
+    type Output = Val<'e>;
+    fn not(self) -> Val<'e> {
+        self.apply(Name::Not)
+    }
+}
+
+/// Adds from the first term to the last.
+pub(crate) fn sum<'e>(terms: impl IntoIterator<Item = Val<'e>>) -> Val<'e> {
+    terms.into_iter().reduce(|sum, term| sum + term).expect("a sum has a term")
+}
+
+pub(crate) fn dot<'e>(a: &[Val<'e>], b: &[Val<'e>]) -> Val<'e> {
+    sum(a.iter().zip(b).map(|(&a, &b)| a * b))
+}
+
+/// Whether all of some Booleans are true.
+pub(crate) fn all<'e>(terms: impl IntoIterator<Item = Val<'e>>) -> Val<'e> {
+    terms.into_iter().reduce(|all, term| all & term).expect("there is a term")
+}
+
+pub(crate) fn any<'e>(terms: impl IntoIterator<Item = Val<'e>>) -> Val<'e> {
+    terms.into_iter().reduce(|any, term| any | term).expect("there is a term")
+}

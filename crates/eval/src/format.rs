@@ -1,0 +1,146 @@
+//! The formats of texels, and the code that packs and unpacks them.
+
+use glslrun_ir::Name;
+
+use crate::emit::{Val, any};
+use crate::types::Scalar;
+
+/// How the bits of a channel stand for a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    Unorm,
+    Snorm,
+    Float,
+    Int,
+    Uint,
+}
+
+/// A texel's channels lie side by side from the low bits of its first word. It takes whole words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Format {
+    /// Its layout qualifier.
+    pub name: &'static str,
+    pub encoding: Encoding,
+    pub channel_bits: &'static [u32],
+}
+
+macro_rules! formats {
+    ($($name:literal $encoding:ident $bits:expr,)*) => {
+        pub const FORMATS: &[Format] =
+            &[$(Format { name: $name, encoding: Encoding::$encoding, channel_bits: &$bits }),*];
+    };
+}
+
+formats! {
+    "rgba8" Unorm [8; 4], "rgba32f" Float [32; 4], "r32f" Float [32], "rgba16f" Float [16; 4],
+    "rgba8_snorm" Snorm [8; 4], "rgba32i" Int [32; 4], "rgba16i" Int [16; 4], "rgba8i" Int [8; 4],
+    "r32i" Int [32], "rgba32ui" Uint [32; 4], "rgba16ui" Uint [16; 4], "rgba8ui" Uint [8; 4],
+    "r32ui" Uint [32],
+    "rg32f" Float [32; 2], "rg16f" Float [16; 2], "r11f_g11f_b10f" Float [11, 11, 10], "r16f" Float [16],
+    "rgba16" Unorm [16; 4], "rgb10_a2" Unorm [10, 10, 10, 2], "rg16" Unorm [16; 2], "rg8" Unorm [8; 2],
+    "r16" Unorm [16], "r8" Unorm [8],
+    "rgba16_snorm" Snorm [16; 4], "rg16_snorm" Snorm [16; 2], "rg8_snorm" Snorm [8; 2],
+    "r16_snorm" Snorm [16], "r8_snorm" Snorm [8],
+    "rg32i" Int [32; 2], "rg16i" Int [16; 2], "rg8i" Int [8; 2], "r16i" Int [16], "r8i" Int [8],
+    "rgb10_a2ui" Uint [10, 10, 10, 2], "rg32ui" Uint [32; 2], "rg16ui" Uint [16; 2], "rg8ui" Uint [8; 2],
+    "r16ui" Uint [16], "r8ui" Uint [8],
+}
+
+/// How many of the first formats GLSL ES has.
+const IN_ES: usize = 13;
+
+/// The largest value of a field, as a float.
+fn scale(scalar: Scalar, bits: u32) -> f64 {
+    f64::from((1u32 << (bits - u32::from(scalar.is_signed()))) - 1)
+}
+
+/// A float as the nearest fixed-point field. A NaN gives the least one.
+pub(crate) fn quantize(x: Val, scalar: Scalar, bits: u32) -> Val {
+    let clamped = x.clamp(-i32::from(scalar.is_signed()), 1);
+    (clamped * scale(scalar, bits)).apply(Name::RoundEven).to(Scalar::Int).cast(scalar)
+}
+
+pub(crate) fn normalize(field: Val, bits: u32) -> Val {
+    let x = field.cast(Scalar::Int).to(Scalar::Float) / scale(field.scalar, bits);
+    if field.scalar.is_signed() { x.max(-1) } else { x }
+}
+
+impl Format {
+    pub const RGBA8: Format = FORMATS[0];
+    pub const RGBA32F: Format = FORMATS[1];
+    pub const R32F: Format = FORMATS[2];
+
+    pub fn from_name(name: &str) -> Option<Format> {
+        FORMATS.iter().copied().find(|format| format.name == name)
+    }
+
+    pub(crate) fn is_in_es(self) -> bool {
+        FORMATS[..IN_ES].contains(&self)
+    }
+
+    /// How many words a texel takes.
+    pub fn words(self) -> usize {
+        self.channel_bits.iter().sum::<u32>().div_ceil(32) as usize
+    }
+
+    /// The type that a shader sees.
+    pub fn scalar(self) -> Scalar {
+        match self.encoding {
+            Encoding::Int => Scalar::Int,
+            Encoding::Uint => Scalar::Uint,
+            _ => Scalar::Float,
+        }
+    }
+
+    /// The type of a channel's bits.
+    fn field(self) -> Scalar {
+        if matches!(self.encoding, Encoding::Snorm | Encoding::Int) { Scalar::Int } else { Scalar::Uint }
+    }
+
+    /// Each channel's word, lowest bit and number of bits.
+    fn channels(self) -> impl Iterator<Item = (usize, i32, u32)> {
+        self.channel_bits.iter().scan(0, |start, &bits| {
+            let at = std::mem::replace(start, *start + bits);
+            Some((at as usize / 32, at as i32 % 32, bits))
+        })
+    }
+
+    /// A missing colour channel is 0, and a missing alpha is 1.
+    pub(crate) fn decode<'e>(self, words: &[Val<'e>]) -> [Val<'e>; 4] {
+        let mut color = [0.0, 0.0, 0.0, 1.0].map(|number| words[0].e.number(self.scalar(), number));
+        for (channel, (word, low, bits)) in color.iter_mut().zip(self.channels()) {
+            let (word, spare) = (words[word].cast(self.field()), 32 - bits as i32);
+            let field = match self.field() {
+                Scalar::Uint if low < spare => (word >> low) & ((1 << bits) - 1),
+                _ => (word << (spare - low)) >> spare,
+            };
+            *channel = match (self.encoding, bits) {
+                (Encoding::Unorm | Encoding::Snorm, _) => normalize(field, bits),
+                (Encoding::Float, 16) => field.apply(Name::FromHalf),
+                (Encoding::Float, ..16) => (field << (15 - bits as i32)).apply(Name::FromHalf),
+                _ => field,
+            }
+            .cast(self.scalar());
+        }
+        color
+    }
+
+    /// An integer that does not fit its channel is clamped.
+    pub(crate) fn encode<'e>(self, color: &[Val<'e>]) -> Vec<Val<'e>> {
+        let fields = self.channels().zip(color).map(|((word, low, bits), &x)| {
+            let x = x.cast(self.scalar());
+            let field = match (self.encoding, bits) {
+                (_, 32) => return (word, x.unsigned()),
+                (Encoding::Unorm | Encoding::Snorm, _) => quantize(x, self.field(), bits),
+                (Encoding::Float, 16) => x.apply(Name::ToHalf).unsigned(),
+                (Encoding::Float, _) => (x.lt(0).select(x.like(0.0), x).apply(Name::ToHalf).unsigned() & 0x7fff) >> (15 - bits as i32),
+                (Encoding::Int, _) => x.clamp(-scale(x.scalar, bits) - 1.0, scale(x.scalar, bits)),
+                (Encoding::Uint, _) => x.min(scale(x.scalar, bits)),
+            };
+            let field = if field.scalar.is_signed() { field & ((1 << bits) - 1) } else { field };
+            (word, field.unsigned() << low)
+        });
+        let fields: Vec<_> = fields.collect();
+        fields.chunk_by(|a, b| a.0 == b.0).map(|word| any(word.iter().map(|field| field.1))).collect()
+    }
+}

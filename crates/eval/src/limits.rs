@@ -1,0 +1,16 @@
+//! Limits of glslrun on types and programs, well above real use. `docs/limits.md` lists them.
+
+/// Scalars in one variable.
+pub const SCALARS: u64 = 1 << 28;
+/// Levels of structs and arrays in one type.
+pub const TYPE_DEPTH: usize = 256;
+/// Fields in one struct, counting those of its fields.
+pub const FIELDS: u64 = 1 << 16;
+/// Scalars in a value that is copied, compared or passed as a whole.
+pub const VALUE_SCALARS: u64 = 1 << 20;
+/// Scalars in all the constants of one shader.
+pub const CONSTANT_SCALARS: u64 = 1 << 24;
+/// IR instructions in one stage.
+pub const INSTRUCTIONS: usize = 4_000_000;
+/// Words in all the uniforms outside blocks.
+pub const UNIFORM_WORDS: u64 = 1 << 24;

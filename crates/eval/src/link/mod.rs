@@ -1,0 +1,81 @@
+//! The rules that apply between the shaders of a stage, and between the stages of a program.
+
+mod feedback;
+mod limits;
+mod locations;
+mod matching;
+mod stage;
+mod varyings;
+
+use glslrun_parser::{Diagnostic, Diagnostics, Span, Stage};
+
+pub use limits::{MAX_BLOCK_BINDINGS, MAX_SHARED_BYTES, MAX_UNIFORM_LOCATIONS, MAX_WORK_GROUP_INVOCATIONS};
+pub use locations::attribute_locations;
+pub(crate) use stage::rival_outputs;
+pub use varyings::{Varying, varyings};
+
+use crate::codes;
+use crate::tree::Module;
+
+/// How complete a program has to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completeness {
+    /// It needs no `main`, and OpenGL's limits on resources do not apply: a snippet or a library.
+    Fragmentary,
+    /// Each stage is complete, but stages may be missing.
+    Separable,
+    /// It has every stage that drawing or dispatching needs.
+    Whole,
+}
+
+/// Links modules that were checked without errors. They are in pipeline order, one for each stage.
+pub fn link(modules: &mut [Module], completeness: Completeness, diagnostics: &mut Diagnostics) {
+    modules.iter_mut().for_each(|module| stage::link(module, completeness, diagnostics));
+    if diagnostics.has_errors() {
+        return;
+    }
+    check_mix(modules, completeness, diagnostics);
+    matching::uniforms(modules, diagnostics);
+    for module in modules.iter_mut() {
+        let globals: Vec<_> = module.globals().map(|(id, _)| id).collect();
+        globals.into_iter().for_each(|id| module[id].settle_sizes());
+    }
+    modules.windows(2).for_each(|pair| drop(varyings(&pair[0], &pair[1], diagnostics)));
+    if completeness == Completeness::Fragmentary {
+        return limits::check_memory(modules, diagnostics);
+    }
+    for module in modules.iter() {
+        locations::check(module, diagnostics);
+        feedback::check(module, diagnostics);
+    }
+    limits::check(modules, diagnostics);
+}
+
+/// Which stages and versions can be in one program.
+fn check_mix(modules: &[Module], completeness: Completeness, diagnostics: &mut Diagnostics) {
+    let has = |stage| modules.iter().any(|module| module.stage == stage);
+    let versions: Vec<_> = modules.iter().flat_map(|module| &module.units).map(|unit| unit.dialect.version()).collect();
+    let is_es = versions.iter().any(|version| version.is_es());
+    let is_whole = completeness == Completeness::Whole && !has(Stage::Compute);
+    let problem = if has(Stage::Compute) && modules.len() > 1 {
+        "a compute shader cannot be linked with other stages".to_owned()
+    } else if let Some(pair) = versions.windows(2).find(|pair| is_es && (pair[0].needs_es_suffix() != pair[1].needs_es_suffix() || pair[0].is_es() != pair[1].is_es())) {
+        format!("{} cannot be linked with {}", pair[0], pair[1])
+    } else if is_whole && !has(Stage::Vertex) && (is_es || modules.iter().any(|module| module.stage != Stage::Fragment)) {
+        "the program has no vertex shader".to_owned()
+    } else if is_whole && is_es && !has(Stage::Fragment) {
+        "the program has no fragment shader".to_owned()
+    } else if is_whole && has(Stage::TessControl) && !has(Stage::TessEvaluation) {
+        "the program has a tessellation control shader but no evaluation shader".to_owned()
+    } else {
+        return;
+    };
+    diagnostics.error(codes::LINK, None, problem);
+}
+
+/// An error about two declarations that do not go together.
+fn clash(earlier: Span, later: Span, message: String) -> Diagnostic {
+    let mut error = Diagnostic::error(codes::LINK, later, message);
+    error.label(earlier, "the other declaration");
+    error
+}

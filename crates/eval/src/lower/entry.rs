@@ -1,0 +1,224 @@
+//! An invocation from start to finish: its inputs, its globals, its entry point and its outputs.
+//!
+//! Inputs and outputs are 32-bit words: a Boolean is 0 or 1, and a wide scalar takes two.
+
+use std::ops::Range;
+
+use glslrun_ir::{Program, Width, passes};
+use glslrun_parser::{Diagnostic, Span, Stage};
+
+use super::call::Plan;
+use super::{Bindings, Lowerer, Lowering};
+use crate::codes;
+use crate::emit::{Emitter, Tracking, Val, Vals};
+use crate::format::Format;
+use crate::qualifiers::Key;
+use crate::resources::Resources;
+use crate::sites::{Purpose, SiteInfo};
+use crate::tree::{Direction, FunctionId, Module, Storage, Variable, VariableId};
+use crate::types::{Basic, Scalar, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Entry {
+    /// The prologue, and then the snippet's value.
+    Snippet,
+    /// The prologue, and then a function whose results the host wants.
+    Function(FunctionId),
+    /// The prologue, and then `main`, for the stage's outputs.
+    Main,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    pub entry: Entry,
+    pub tracks_undefined: bool,
+    /// The names of rules that are not tracked.
+    pub allowed: Vec<String>,
+    /// The location and format of each colour that a fragment shader's host wants.
+    pub targets: Vec<(u32, Format)>,
+}
+
+/// The words of a variable among the inputs or the outputs.
+#[derive(Clone, Debug)]
+pub struct Port {
+    pub variable: VariableId,
+    pub words: Range<usize>,
+}
+
+#[derive(Debug, Default)]
+pub struct Lowered {
+    pub program: Program,
+    pub sites: Vec<SiteInfo>,
+    pub inputs: Vec<Port>,
+    /// The inputs that are the function's `in` and `inout` parameters.
+    pub arguments: Range<usize>,
+    pub outputs: Vec<Port>,
+    /// The outputs that are the snippet's value, or the function's result and parameters.
+    pub results: Range<usize>,
+    /// For each target, its texel, if the shader writes one.
+    pub colors: Vec<Option<Range<usize>>>,
+    /// Whether it needs helper invocations to fill its quads.
+    pub reads_neighbours: bool,
+}
+
+/// One colour that a fragment shader declares.
+#[derive(Clone, Debug)]
+pub struct ColorOutput {
+    pub variable: VariableId,
+    pub location: u32,
+    pub ty: Basic,
+    element: usize,
+    component: usize,
+}
+
+impl Module {
+    /// Outputs without a location take the lowest free ones, in the order of their declarations.
+    pub fn color_outputs(&self) -> Vec<ColorOutput> {
+        let is_color = |variable: &Variable| match variable.is_builtin {
+            true => matches!(variable.name.as_str(), "gl_FragColor" | "gl_FragData") && variable.is_written(),
+            false => variable.storage == Storage::Out && variable.qualifiers.layout.number(Key::Index) != Some(1),
+        };
+        let mut variables: Vec<_> = self.globals().filter(|(_, variable)| is_color(variable)).collect();
+        variables.sort_by_key(|(_, variable)| !variable.qualifiers.layout.has(Key::Location));
+        let mut outputs: Vec<ColorOutput> = Vec::new();
+        for (id, variable) in variables {
+            let (layout, count) = (&variable.qualifiers.layout, variable.ty.elements() as u32);
+            let is_free = |first: &u32| outputs.iter().all(|output| !(*first..first + count).contains(&output.location));
+            let first = layout.number(Key::Location).or_else(|| (0..).find(is_free)).unwrap_or(0);
+            let component = layout.number(Key::Component).unwrap_or(0) as usize;
+            let elements = variable.ty.innermost().basic().into_iter().flat_map(|ty| (0..count).map(move |n| (ty, n)));
+            outputs.extend(elements.map(|(ty, n)| ColorOutput { variable: id, location: first + n, ty, element: n as usize, component }));
+        }
+        outputs
+    }
+}
+
+/// Lowers a linked module of the vertex, fragment or compute stage.
+pub fn lower(module: &Module, resources: &Resources, bindings: &Bindings, options: &Options) -> Result<Lowered, Box<Diagnostic>> {
+    if !matches!(module.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
+        let message = format!("glslrun checks {} shaders, but cannot run them", module.stage);
+        return Err(Diagnostic::error(codes::UNSUPPORTED, None, message).into());
+    }
+    let tracking = if options.tracks_undefined { Tracking::On } else { Tracking::Off };
+    let e = Emitter::new(tracking, options.allowed.clone());
+    let lowered = Lowerer::new(&e, module, resources, bindings).invocation(options)?;
+    let (program, sites) = e.finish();
+    Ok(Lowered { program: passes::optimise(program), sites, ..lowered })
+}
+
+/// Appends the words of `values`, and says where they went.
+fn append<'e>(words: &mut Vec<Val<'e>>, values: &[Val<'e>]) -> Range<usize> {
+    let start = words.len();
+    words.extend(values.iter().flat_map(|value| value.words()));
+    start..words.len()
+}
+
+impl<'e> Lowerer<'e> {
+    /// Whether this invocation only runs for its neighbours' derivatives.
+    pub(super) fn is_helper(&mut self) -> Val<'e> {
+        let Some(place) = self.module.helper.and_then(|id| self.variable(id).ok()) else { return self.e.bool(false) };
+        self.load(&place)[0]
+    }
+
+    fn input(&self, ty: &Type, count: &mut usize) -> Vals<'e> {
+        let mut scalar = |scalar: Scalar| {
+            *count += scalar.words() as usize;
+            let words: Vals = (0..scalar.words()).map(|_| self.e.val(Scalar::Uint, self.e.ir().param(Width::Word))).collect();
+            Val::from_words(scalar, &words)
+        };
+        ty.flatten().into_iter().map(&mut scalar).collect()
+    }
+
+    fn invocation(&mut self, options: &Options) -> Lowering<Lowered> {
+        let (module, entry) = (self.module, self.e.ir().declare_function());
+        let function = match options.entry {
+            Entry::Snippet => None,
+            Entry::Function(id) => Some(id),
+            Entry::Main => module.main(),
+        };
+        if let Some(error) = module.missing_definition(function) {
+ return Err(error.into());
+ }
+        let roots = module.prologue_calls.iter().flat_map(|(callee, _)| module.targets(callee));
+        self.plan = Plan::new(module, &roots.chain(function).collect::<Vec<_>>());
+
+        let (mut lowered, mut inputs, mut outputs) = (Lowered::default(), 0, Vec::new());
+        for (id, variable) in module.globals() {
+            let first = inputs;
+            self.declare_global(id, variable, &mut inputs)?;
+            lowered.inputs.extend((inputs > first).then_some(Port { variable: id, words: first..inputs }));
+        }
+        let first = inputs;
+        let params = function.iter().flat_map(|&id| &module[id].params);
+        let given = params.map(|param| if param.direction == Direction::Out { Vals::new() } else { self.input(&param.ty, &mut inputs) });
+        let arguments: Vec<_> = given.collect();
+        lowered.arguments = first..inputs;
+
+        self.statements(&module.prologue)?;
+        let (results, span) = match (function, &module.value) {
+            (Some(id), _) => (self.inline(id, &arguments)?, module[id].span),
+            (None, Some(value)) if self.e.ir().is_reachable() => (self.expr(value)?, value.span),
+            (None, _) => (self.zeros(&module.value_type(), None).into(), Span::default()),
+        };
+        self.e.depend_on(&results, span, Purpose::Result, None);
+        lowered.results = append(&mut outputs, &results);
+        if options.entry == Entry::Main {
+            self.stage_outputs(&options.targets, &mut lowered, &mut outputs)?;
+        }
+        self.e.ir().finish_function(entry, outputs.iter().map(|word| word.value).collect());
+        self.finish_functions()?;
+        Ok(Lowered { reads_neighbours: self.reads_neighbours, ..lowered })
+    }
+
+    fn declare_global(&mut self, id: VariableId, variable: &Variable, inputs: &mut usize) -> Lowering<()> {
+        let is_needed = variable.is_used() || variable.storage == Storage::Out || self.module.helper == Some(id);
+        let is_fragment = self.module.stage == Stage::Fragment;
+        match (variable.storage, &variable.value) {
+            _ if !is_needed => Ok(()),
+            (Storage::Uniform | Storage::Buffer, _) => Ok(()),
+            (Storage::In, _) => {
+                let values = self.input(&variable.ty, inputs);
+                self.declare(id, Ok(&values))
+            }
+            (_, Some(_)) if !variable.is_written() => Ok(()),
+            (_, Some(bits)) => {
+                let scalars = variable.ty.flatten().into_iter().zip(bits.iter());
+                let values: Vals = scalars.map(|(scalar, &bits)| self.e.constant(scalar, bits)).collect();
+                self.declare(id, Ok(&values))
+            }
+            // Varyings that are only partly written are everyday code, so these start as zeros.
+            (Storage::Out, _) if !is_fragment && variable.name != "gl_Position" => self.declare(id, Err(None)),
+            _ => self.declare(id, Err(self.unwritten(&variable.name, variable.span))),
+        }
+    }
+
+    fn output_values(&mut self, id: VariableId, scalars: Range<usize>) -> Lowering<Vals<'e>> {
+        let (place, variable) = (self.variable(id)?, &self.module[id]);
+        let values: Vals = self.load(&place)[scalars].into();
+        if let Some(span) = variable.usage.written {
+            self.e.depend_on(&values, span, Purpose::Output(variable.interface_name().clone()), None);
+        }
+        Ok(values)
+    }
+
+    fn stage_outputs(&mut self, targets: &[(u32, Format)], lowered: &mut Lowered, words: &mut Vec<Val<'e>>) -> Lowering<()> {
+        let is_fragment = self.module.stage == Stage::Fragment;
+        for (id, variable) in self.module.globals().filter(|(_, variable)| variable.storage == Storage::Out) {
+            if !is_fragment || variable.name.starts_with("gl_FragDepth") && variable.is_written() {
+                let values = self.output_values(id, 0..variable.ty.scalars() as usize)?;
+                lowered.outputs.push(Port { variable: id, words: append(words, &values) });
+            }
+        }
+        let declared = self.module.color_outputs();
+        for &(location, format) in targets {
+            let mut color = [0.0, 0.0, 0.0, 1.0].map(|number| self.e.number(format.scalar(), number));
+            let parts: Vec<_> = declared.iter().filter(|output| output.location == location).collect();
+            for &&ColorOutput { variable, ty, element, component, .. } in &parts {
+                let values = self.output_values(variable, element * ty.count()..(element + 1) * ty.count())?;
+                color[component..].iter_mut().zip(values).for_each(|(channel, value)| *channel = value);
+            }
+            lowered.colors.push((!parts.is_empty()).then(|| append(words, &format.encode(&color))));
+        }
+        Ok(())
+    }
+}

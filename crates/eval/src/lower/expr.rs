@@ -1,0 +1,149 @@
+//! Expressions. Operands are evaluated from left to right.
+
+use glslrun_parser::ast::{BinaryOp, UnaryOp};
+
+use super::operator::{binary, construct, scalar_binary};
+use super::{Lowerer, Lowering, with_stack};
+use crate::emit::{Val, Vals};
+use crate::sites::Purpose;
+use crate::tree::{Expr, ExprKind};
+use crate::types::Scalar;
+
+/// A branch with at most this many operations is computed in all lanes and then selected.
+const SPECULATED_OPERATIONS: usize = 8;
+
+/// Whether an expression is cheap, and has no effect even if its value is undefined.
+fn can_speculate(expr: &Expr, budget: &mut usize) -> bool {
+    let operands: &[Expr] = match &expr.kind {
+        ExprKind::Literal(_) | ExprKind::Variable(_) => return expr.ty.basic().is_some(),
+        ExprKind::Swizzle(whole, _) | ExprKind::Unary(_, whole) => std::slice::from_ref(whole),
+        ExprKind::Field(whole, _) => return matches!(whole.kind, ExprKind::Variable(_)) && whole.ty.block().is_none(),
+        // A guard such as `n != 0 &&` must keep the right side's own conditions silent.
+        ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _) => return false,
+        ExprKind::Binary(_, operands) => &operands[..],
+        ExprKind::Construct(args) => args,
+        _ => return false,
+    };
+    budget.checked_sub(1).is_some_and(|left| {
+        *budget = left;
+        operands.iter().all(|operand| can_speculate(operand, budget))
+    })
+}
+
+/// One side of a choice.
+#[derive(Clone, Copy)]
+enum Branch<'x> {
+    Expr(&'x Expr),
+    Known(bool),
+}
+
+impl<'e> Lowerer<'e> {
+    pub(super) fn expr(&mut self, expr: &Expr) -> Lowering<Vals<'e>> {
+        self.within_limits(expr)?;
+        with_stack(|| self.unguarded_expr(expr))
+    }
+
+    pub(super) fn condition(&mut self, expr: &Expr) -> Lowering<Val<'e>> {
+        let value = self.expr(expr)?[0];
+        self.e.depend_on(&[value], expr.span, Purpose::Condition, None);
+        Ok(value)
+    }
+
+    fn unguarded_expr(&mut self, expr: &Expr) -> Lowering<Vals<'e>> {
+        Ok(match &expr.kind {
+            ExprKind::Error => unreachable!("only trees without errors are lowered"),
+            ExprKind::Literal(bits) => expr.ty.basic().map(|ty| self.e.constant(ty.scalar, *bits)).into_iter().collect(),
+            ExprKind::Variable(_) | ExprKind::Field(..) | ExprKind::Swizzle(..) | ExprKind::Index(_) => {
+                let place = self.place(expr)?;
+                self.load(&place)
+            }
+            ExprKind::Length(array) => {
+                let place = self.place(array)?;
+                [self.length(&place, array).cast(Scalar::Int)].into_iter().collect()
+            }
+            ExprKind::Unary(UnaryOp::Minus, operand) => self.expr(operand)?.into_iter().map(|x| -x).collect(),
+            ExprKind::Unary(UnaryOp::Plus, operand) => self.expr(operand)?,
+            ExprKind::Unary(_, operand) => self.expr(operand)?.into_iter().map(|x| !x).collect(),
+            ExprKind::Binary(BinaryOp::And, sides) => self.choose(&sides[0], Branch::Expr(&sides[1]), Branch::Known(false), expr)?,
+            ExprKind::Binary(BinaryOp::Or, sides) => self.choose(&sides[0], Branch::Known(true), Branch::Expr(&sides[1]), expr)?,
+            ExprKind::Ternary(parts) => self.choose(&parts[0], Branch::Expr(&parts[1]), Branch::Expr(&parts[2]), expr)?,
+            ExprKind::Binary(op, sides) => {
+                let (left, right) = (self.expr(&sides[0])?, self.expr(&sides[1])?);
+                binary(*op, (&left, &sides[0].ty), (&right, &sides[1].ty), expr.span)
+            }
+            ExprKind::Assign(op, sides) => {
+                let (place, mut values) = (self.place(&sides[0])?, self.expr(&sides[1])?);
+                if let Some(op) = *op {
+                    values = binary(op, (&self.load(&place), &sides[0].ty), (&values, &sides[1].ty), expr.span);
+                }
+                self.store(&place, &values, expr.span);
+                values
+            }
+            ExprKind::Bump { op, target, yields_old } => {
+                let place = self.place(target)?;
+                let old = self.load(&place);
+                let new: Vals = old.iter().map(|&x| scalar_binary(*op, x, x.like(1.0), expr.span)).collect();
+                self.store(&place, &new, expr.span);
+                if *yields_old { old } else { new }
+            }
+            ExprKind::Sequence(sides) => self.expr(&sides[0]).and_then(|_| self.expr(&sides[1]))?,
+            ExprKind::Construct(args) => {
+                let args = args.iter().map(|arg| Ok((self.expr(arg)?, &arg.ty))).collect::<Lowering<Vec<_>>>()?;
+                match expr.ty.basic() {
+                    Some(basic) => construct(basic, &args, expr.span),
+                    None => args.into_iter().flat_map(|arg| arg.0).collect(),
+                }
+            }
+            ExprKind::Call(function, args) => self.call(*function, args, expr.span)?,
+            ExprKind::Dispatch(uniform, args) => self.dispatch(uniform, args, expr)?,
+            ExprKind::Builtin(overload, args) => self.builtin(overload, args, expr.span)?,
+            ExprKind::Assert(assertion, args) => self.assert(*assertion, args, expr.span).map(|()| Vals::new())?,
+        })
+    }
+
+    fn branch(&mut self, branch: Branch) -> Lowering<Vals<'e>> {
+        match branch {
+            Branch::Expr(expr) => self.expr(expr),
+            Branch::Known(value) => Ok([self.e.bool(value)].into_iter().collect()),
+        }
+    }
+
+    fn choose(&mut self, condition: &Expr, yes: Branch, no: Branch, whole: &Expr) -> Lowering<Vals<'e>> {
+        let condition = self.condition(condition)?;
+        if let Some(bits) = condition.bits() {
+            return self.branch(if bits != 0 { yes } else { no });
+        }
+        let mut budget = SPECULATED_OPERATIONS;
+        let is_cheap = |branch| if let Branch::Expr(expr) = branch { can_speculate(expr, &mut budget) } else { true };
+        if [yes, no].into_iter().all(is_cheap) {
+            let (yes, no) = (self.branch(yes)?, self.branch(no)?);
+            return Ok(yes.into_iter().zip(no).map(|(yes, no)| condition.select(yes, no)).collect());
+        }
+        let result = self.temporary(&whole.ty, &self.zeros(&whole.ty, None));
+        self.either_way(condition, |this, is_true| {
+            let values = this.branch(if is_true { yes } else { no })?;
+            this.store(&result, &values, whole.span);
+            Ok(())
+        })?;
+        Ok(self.load(&result))
+    }
+
+    /// Lowers `side(true)` for where `condition` holds, and `side(false)` for elsewhere.
+    pub(super) fn either_way(
+        &mut self,
+        condition: Val<'e>,
+        mut side: impl FnMut(&mut Self, bool) -> Lowering<()>,
+    ) -> Lowering<()> {
+        if let Some(bits) = condition.bits() {
+            return side(self, bits != 0);
+        }
+        let end = self.e.ir().begin_block();
+        self.e.ir().begin_if(condition.value);
+        side(self, true)?;
+        self.e.ir().jump(end);
+        self.e.ir().end();
+        side(self, false)?;
+        self.e.ir().end();
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! Turns the typed tree into scalar IR.
+//!
+//! Lowering is a partial evaluator: the builder folds whatever is known, so the same code gives
+//! the checker its constants, unrolls small loops and specialises texture lookups to their samplers.
+
+mod builtin;
+mod call;
+mod entry;
+mod expr;
+mod image;
+mod operator;
+mod place;
+mod sample;
+mod statement;
+mod storage;
+mod texel;
+
+use glslrun_ir::{Label, MemoryId};
+use glslrun_parser::{Code, Diagnostic, Span};
+use rustc_hash::FxHashMap;
+
+pub use entry::{ColorOutput, Entry, Lowered, Options, Port, lower};
+use place::{Place, Root};
+
+use crate::emit::{Emitter, Tracking, Val};
+use crate::resources::Resources;
+use crate::texture::TextureBinding;
+use crate::tree::{Bits, Expr, ExprKind, FunctionId, Module, VariableId};
+use crate::{codes, limits};
+
+/// What the host has bound, as far as the code depends on it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bindings {
+    /// The loose uniforms. Only the opaque ones are read now; the others are loaded at run time.
+    pub handles: std::sync::Arc<[u32]>,
+    /// The buffer slot of each element of each block.
+    pub block_slots: Vec<u32>,
+    pub textures: Vec<TextureBinding>,
+    pub images: Vec<TextureBinding>,
+}
+
+/// Lowering stops at the first limit that it meets.
+type Lowering<T> = Result<T, Box<Diagnostic>>;
+
+/// Where the jumps of the function being lowered go.
+#[derive(Default)]
+struct Exits<'e> {
+    breaks: Option<Label>,
+    continues: Option<Label>,
+    returns: Option<(Label, Place<'e>)>,
+}
+
+struct Lowerer<'e> {
+    e: &'e Emitter,
+    module: &'e Module,
+    resources: &'e Resources,
+    bindings: &'e Bindings,
+    roots: FxHashMap<VariableId, Root<'e>>,
+    memories: FxHashMap<storage::MemoryKey, MemoryId>,
+    exits: Exits<'e>,
+    plan: call::Plan,
+    /// The IR functions of those that are not inlined, and the ones that still need their bodies.
+    functions: FxHashMap<FunctionId, glslrun_ir::FunctionId>,
+    unfinished: Vec<FunctionId>,
+    reads_neighbours: bool,
+    read_undefined_constant: bool,
+}
+
+impl<'e> Lowerer<'e> {
+    fn new(e: &'e Emitter, module: &'e Module, resources: &'e Resources, bindings: &'e Bindings) -> Self {
+        let (roots, memories, exits, plan, functions, unfinished) = Default::default();
+        let (reads_neighbours, read_undefined_constant) = (false, false);
+        Lowerer {
+            e, module, resources, bindings, roots, memories, exits, plan, functions, unfinished,
+            reads_neighbours, read_undefined_constant,
+        }
+    }
+
+    fn within_limits(&self, expr: &Expr) -> Lowering<()> {
+        let message = if expr.ty.scalars() > limits::VALUE_SCALARS {
+            format!("a value that is used as a whole may have at most {} components", limits::VALUE_SCALARS)
+        } else if self.e.ir().size() > limits::INSTRUCTIONS {
+            format!("the shader needs more than {} instructions", limits::INSTRUCTIONS)
+        } else {
+            return Ok(());
+        };
+        Err(Diagnostic::error(codes::LIMIT, expr.span, message).into())
+    }
+}
+
+/// Inlining multiplies the depth of the tree, so no fixed stack is enough.
+fn with_stack<R>(work: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(256 << 10, 4 << 20, work)
+}
+
+pub(crate) struct Folded {
+    pub bits: Bits,
+    /// Whether some operation on the way was undefined.
+    pub is_undefined: bool,
+    /// The first such operation, unless it was in another constant's initialiser.
+    pub finding: Option<(Span, &'static Code, String)>,
+}
+
+/// The value of a constant expression that has no errors.
+pub(crate) fn fold(module: &Module, expr: &Expr) -> Lowering<Folded> {
+    if let ExprKind::Literal(bits) = expr.kind {
+        return Ok(Folded { bits: [bits].into(), is_undefined: false, finding: None });
+    }
+    let (e, resources, bindings) = (Emitter::new(Tracking::Folding, Vec::new()), Resources::default(), Bindings::default());
+    let mut lowerer = Lowerer::new(&e, module, &resources, &bindings);
+    let values = lowerer.expr(expr)?;
+    let bits = values.into_iter().map(|value: Val| value.bits().expect("a constant expression folds")).collect();
+    let finding = e.folded_undefined.take();
+    Ok(Folded { bits, is_undefined: finding.is_some() || lowerer.read_undefined_constant, finding })
+}

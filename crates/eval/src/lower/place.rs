@@ -1,0 +1,285 @@
+//! Parts of variables and of values: selecting them, loading them and storing to them.
+//!
+//! An index out of range reads zeros and writes nothing.
+
+use std::rc::Rc;
+
+use glslrun_ir::{Inst, Memory, MemoryId, Var, Width};
+use glslrun_parser::{SmolStr, Span};
+
+use super::storage::{MOST_SELECTED, MemoryKey, table};
+use super::{Lowerer, Lowering};
+use crate::emit::{Origin, Val, Vals};
+use crate::layout::{Arrangement, Packing, Parts};
+use crate::rules;
+use crate::sites::Purpose;
+use crate::tree::{Bits, Expr, ExprKind, VariableId};
+use crate::types::Scalar;
+
+/// No memory is this long.
+pub(super) const NOWHERE: u32 = u32::MAX;
+
+#[derive(Clone)]
+pub(super) enum Root<'e> {
+    Vars(Rc<[Var]>),
+    Values(Rc<[Val<'e>]>),
+    Constant(VariableId, Bits),
+    /// Private or shared memory. A scalar's high word lies `high` words after its low one.
+    Local { memory: MemoryId, high: u32 },
+    /// One of the buffers of an array of blocks.
+    Buffers { slots: Rc<[u32]>, index: Val<'e>, is_writable: bool },
+}
+
+#[derive(Clone)]
+pub(super) struct Place<'e> {
+    pub root: Root<'e>,
+    pub arrangement: Arrangement,
+    pub offset: u64,
+    /// What dynamic indices add to the offset, with each one's stride and number of values.
+    pub address: Option<Val<'e>>,
+    pub dynamic: Vec<(u64, u64)>,
+    pub in_range: Option<Val<'e>>,
+    pub origin: Origin,
+    /// For reports: the last name on the way here, and the index after it.
+    pub label: (SmolStr, Option<Val<'e>>),
+}
+
+impl<'e> Place<'e> {
+    pub fn new(root: Root<'e>, arrangement: Arrangement) -> Self {
+        let (address, dynamic, in_range, origin, label) = Default::default();
+        Place { root, arrangement, offset: 0, address, dynamic, in_range, origin, label }
+    }
+
+    /// Each scalar's offset, type and opaqueness.
+    fn scalars(&self) -> Vec<(u64, Scalar, bool)> {
+        let mut all = Vec::new();
+        self.arrangement.for_each_scalar(self.offset, 0, &mut |at, scalar, opaque| all.push((at, scalar, opaque)));
+        all
+    }
+
+    /// The values that the address can have.
+    fn candidates(&self) -> Vec<u64> {
+        self.dynamic.iter().fold(vec![0], |sums, &(stride, count)| {
+            sums.iter().flat_map(|sum| (0..count).map(move |index| sum + index * stride)).collect()
+        })
+    }
+
+    fn advance(&mut self, index: Val<'e>, stride: u64, count: u64) {
+        match index.bits() {
+            Some(index) => self.offset = (self.offset + index * stride).min(NOWHERE.into()),
+            None => {
+                let step = index * stride as f64;
+                self.address = Some(self.address.map_or(step, |address| address + step));
+                self.dynamic.push((stride, count));
+            }
+        }
+    }
+
+    fn pick(&mut self, components: &[u8]) {
+        if let Parts::Components { offsets, .. } = &mut self.arrangement.parts {
+            *offsets = components.iter().map(|&component| offsets[component as usize]).collect();
+        }
+    }
+}
+
+impl<'e> Lowerer<'e> {
+    pub(super) fn place(&mut self, expr: &Expr) -> Lowering<Place<'e>> {
+        let mut place = match (&expr.kind, expr.whole()) {
+            (_, Some(whole)) => super::with_stack(|| self.place(whole))?,
+            (&ExprKind::Variable(id), _) => {
+                return Ok(Place { label: (self.module[id].name.clone(), None), ..self.variable(id)? });
+            }
+            _ => {
+                let values = self.expr(expr)?.to_vec().into();
+                return Ok(Place::new(Root::Values(values), Arrangement::new(&expr.ty, Packing::Scalars)));
+            }
+        };
+        match (&expr.kind, &place.arrangement.parts) {
+            (ExprKind::Field(whole, index), Parts::Fields(fields)) => {
+                let (offset, arrangement) = fields[*index].clone();
+                (place.offset, place.arrangement) = (place.offset + offset, arrangement);
+                place.label = (whole.ty.as_struct().expect("a field is of a struct").fields[*index].name.clone(), None);
+            }
+            (ExprKind::Swizzle(_, components), _) => place.pick(components),
+            (ExprKind::Index(parts), _) => self.index(&mut place, &parts[0], &parts[1], expr.span)?,
+            _ => unreachable!("the checker gave each selection a fitting base"),
+        }
+        Ok(place)
+    }
+
+    fn index(&mut self, place: &mut Place<'e>, whole: &Expr, index: &Expr, span: Span) -> Lowering<()> {
+        let written = self.expr(index)?[0];
+        self.e.depend_on(&[written], index.span, Purpose::Index, None);
+        let length = self.length(place, whole);
+        let is_inside = written.unsigned().lt(length.to(written.unsigned().scalar));
+        let message = "index {0} is out of range for a length of {1}";
+        let origin = self.e.flag(rules::INDEX, span, !is_inside, message, &[written, length]);
+        place.origin = self.e.either(place.origin, origin);
+        place.in_range = Some(place.in_range.map_or(is_inside, |earlier| earlier.and(is_inside)));
+        place.label.1 = Some(written.to(Scalar::Uint));
+        let index = if is_inside.bits() == Some(0) { self.e.uint(0) } else { written.to(Scalar::Uint) };
+        match (&mut place.root, place.arrangement.parts.clone()) {
+            (Root::Buffers { index: element, .. }, _) if whole.ty.block().is_some() => *element = *element * length + index,
+            (_, Parts::Repeated { element, stride, length }) => {
+                place.advance(index, stride, length.unwrap_or(0).into());
+                place.arrangement = (*element).clone();
+            }
+            (_, Parts::Components { scalar, offsets, is_opaque }) => {
+                let choices = offsets.iter().zip(0..);
+                let offset = choices.fold(self.e.uint(0), |rest, (&at, n)| index.eq(n).select(self.e.uint(at), rest));
+                let is_dense = offsets.iter().zip(0..).all(|(&at, n)| at == n);
+                let reach = offsets.iter().max().map_or(0, |&last| u64::from(last) + 1);
+                place.advance(if is_dense { index } else { offset }, 1, reach);
+                place.arrangement.parts = Parts::Components { scalar, offsets: [0].into_iter().collect(), is_opaque };
+            }
+            (_, Parts::Fields(_)) => unreachable!("a struct has no index"),
+        }
+        Ok(())
+    }
+
+    /// How many elements, columns or components there are in `place`, which is `whole`'s.
+    pub(super) fn length(&mut self, place: &Place<'e>, whole: &Expr) -> Val<'e> {
+        match (&place.root, &place.arrangement.parts, &whole.ty) {
+            (Root::Buffers { slots, .. }, _, crate::Type::Array(element, length)) if whole.ty.block().is_some() => {
+                self.e.uint(length.unwrap_or((slots.len() as u64 / element.elements()) as u32))
+            }
+            (_, Parts::Components { offsets, .. }, _) => self.e.uint(offsets.len() as u32),
+            (_, &Parts::Repeated { length: Some(length), .. }, _) => self.e.uint(length),
+            (_, &Parts::Repeated { stride, .. }, _) => {
+                let words = self.memories_of(place).into_iter().fold(self.e.uint(0), |rest, (memory, is_chosen)| {
+                    let size = self.e.ir().define(Width::Word, |result| Inst::Size { result, memory });
+                    is_chosen.select(self.e.val(Scalar::Uint, size), rest)
+                });
+                (words.max(place.offset as f64) - place.offset as f64) / stride as f64
+            }
+            (_, Parts::Fields(_), _) => unreachable!("a struct has no length"),
+        }
+    }
+
+    /// The memories that a place can be in, each with where it is.
+    pub(super) fn memories_of(&mut self, place: &Place<'e>) -> Vec<(MemoryId, Val<'e>)> {
+        match &place.root {
+            Root::Local { memory, .. } => vec![(*memory, self.e.bool(true))],
+            Root::Buffers { slots, index, .. } => {
+                let all = slots.iter().zip(0..).map(|(&slot, n)| (slot, index.eq(n)));
+                let possible = all.filter(|(_, is_chosen)| is_chosen.bits() != Some(0));
+                possible.map(|(slot, is_chosen)| (self.slot(slot), is_chosen)).collect()
+            }
+            _ => unreachable!("the place is in registers"),
+        }
+    }
+
+    /// The dynamic part of a place's address, or [`NOWHERE`] unless it is in range and `is_wanted`.
+    pub(super) fn address(&self, place: &Place<'e>, is_wanted: Val<'e>) -> Val<'e> {
+        let is_valid = place.in_range.map_or(is_wanted, |in_range| in_range.and(is_wanted));
+        is_valid.select(place.address.unwrap_or(self.e.uint(0)), self.e.uint(NOWHERE))
+    }
+
+    pub(super) fn load_word(&self, memory: MemoryId, address: Val<'e>, offset: u64, never_changes: bool) -> Val<'e> {
+        let (address, offset) = (address.value, offset.min(NOWHERE.into()) as u32);
+        let word = match never_changes {
+            true => self.e.ir().load_constant(memory, address, offset),
+            false => self.e.ir().define(Width::Word, |result| Inst::Load { result, memory, address, offset }),
+        };
+        self.e.val(Scalar::Uint, word)
+    }
+
+    pub(super) fn store_word(&self, memory: MemoryId, address: Val<'e>, offset: u64, word: Val<'e>) {
+        let (address, offset) = (address.value, offset.min(NOWHERE.into()) as u32);
+        self.e.ir().effect(Inst::Store { memory, address, offset, value: word.value });
+    }
+
+    /// Puts constants that are indexed dynamically in a table. The number is its `high`.
+    fn as_table(&mut self, place: &Place<'e>) -> Option<(MemoryId, u32)> {
+        place.address?;
+        match &place.root {
+            Root::Constant(id, bits) => Some((self.memory(MemoryKey::Variable(*id), || table(bits)), bits.len() as u32)),
+            Root::Values(values) if values.len() as u64 > MOST_SELECTED => {
+                let bits: Vec<_> = values.iter().map(|value| value.bits()).collect::<Option<_>>()?;
+                Some((self.e.ir().memory(table(&bits)), bits.len() as u32))
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn load(&mut self, place: &Place<'e>) -> Vals<'e> {
+        let address = self.address(place, self.e.bool(true));
+        let (memories, high, never_changes) = match (self.as_table(place), &place.root) {
+            (Some((memory, high)), _) => (vec![(memory, self.e.bool(true))], high, true),
+            (_, &Root::Local { high, .. }) => (self.memories_of(place), high, false),
+            (_, &Root::Buffers { is_writable, .. }) => (self.memories_of(place), 1, !is_writable),
+            _ => return self.load_registers(place, address),
+        };
+        let load = |(offset, scalar, is_opaque): (u64, Scalar, bool)| {
+            if is_opaque && matches!(place.root, Root::Buffers { .. }) {
+                let handles = self.bindings.handles.clone();
+                let memory = self.memory(MemoryKey::Handles, || Memory::Table(handles));
+                return self.load_word(memory, address, offset, true).cast(scalar);
+            }
+            let word = |half: u32| {
+                let offset = offset + u64::from(half * high);
+                memories.iter().fold(self.e.uint(0), |rest, &(memory, is_chosen)| {
+                    is_chosen.select(self.load_word(memory, address, offset, never_changes), rest)
+                })
+            };
+            Val::from_words(scalar, &(0..scalar.words()).map(word).collect::<Vals>())
+        };
+        place.scalars().into_iter().map(load).map(|value| value.marked(place.origin)).collect()
+    }
+
+    fn load_registers(&self, place: &Place<'e>, address: Val<'e>) -> Vals<'e> {
+        let read = |at: u64, scalar| match &place.root {
+            Root::Vars(vars) => self.e.val(scalar, self.e.ir().get(vars[at as usize])),
+            Root::Values(values) => values[at as usize],
+            Root::Constant(_, bits) => self.e.constant(scalar, bits[at as usize]),
+            _ => unreachable!("the place is in memory"),
+        };
+        let candidates = place.candidates();
+        let load = |(offset, scalar, _): (u64, Scalar, bool)| {
+            let chosen = candidates.iter().fold(self.e.number(scalar, 0.0), |rest, &candidate| {
+                address.eq(candidate as f64).select(read(offset + candidate, scalar), rest)
+            });
+            chosen.marked(place.origin)
+        };
+        place.scalars().into_iter().map(load).collect()
+    }
+
+    /// Reports a store's index and, outside the invocation, its values. The result says where it
+    /// takes effect: helper invocations leave buffers alone.
+    pub(super) fn prepare_store(&mut self, place: &Place<'e>, values: &[Val<'e>], span: Span) -> Val<'e> {
+        self.e.depend_on(&[self.e.uint(0).marked(place.origin)], span, Purpose::Index, None);
+        if !matches!(place.root, Root::Buffers { .. }) {
+            return self.e.bool(true);
+        }
+        let (name, index) = place.label.clone();
+        self.e.depend_on(values, span, Purpose::Store { name, is_element: index.is_some() }, index);
+        !self.is_helper()
+    }
+
+    pub(super) fn store(&mut self, place: &Place<'e>, values: &[Val<'e>], span: Span) {
+        let takes_effect = self.prepare_store(place, values, span);
+        let scalars = place.scalars().into_iter().map(|(offset, ..)| offset).zip(values.iter().copied());
+        if let Root::Vars(vars) = &place.root {
+            let (address, candidates) = (self.address(place, takes_effect), place.candidates());
+            for (offset, value) in scalars {
+                for &candidate in &candidates {
+                    let var = vars[(offset + candidate) as usize];
+                    let old = self.e.val(value.scalar, self.e.ir().get(var));
+                    let new = address.eq(candidate as f64).select(value, old);
+                    self.e.ir().set(var, new.value);
+                }
+            }
+            return;
+        }
+        let high = if let Root::Local { high, .. } = place.root { high.into() } else { 1 };
+        let memories = self.memories_of(place);
+        for (offset, value) in scalars {
+            for &(memory, is_chosen) in &memories {
+                let address = self.address(place, takes_effect.and(is_chosen));
+                for (word, half) in value.words().into_iter().zip(0..) {
+                    self.store_word(memory, address, offset + half * high, word);
+                }
+            }
+        }
+    }
+}

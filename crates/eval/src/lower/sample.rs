@@ -1,0 +1,314 @@
+//! Texture lookups, specialised to the bound texture's format and its sampler's state.
+//!
+//! The formulas are those of the OpenGL 4.6 specification, sections 8.13 to 8.15, in single precision.
+
+use glslrun_ir::Name;
+use glslrun_parser::Stage;
+
+use super::Lowerer;
+use super::builtin::Named;
+use super::texel::{Color, LevelShape, candidates, position};
+use crate::builtins::{Lookup, difference};
+use crate::emit::{Origin, Val, Vals, all, any, dot};
+use crate::rules;
+use crate::sites::Purpose;
+use crate::texture::{Channel, Filter, TextureBinding, Wrap};
+use crate::types::{Dimensions, Scalar, TextureType, Type};
+
+/// For each face of a cube, the axes and signs that give its s, its t and its normal.
+const FACES: [[(usize, f64); 3]; 6] = [
+    [(2, -1.0), (1, -1.0), (0, 1.0)],
+    [(2, 1.0), (1, -1.0), (0, -1.0)],
+    [(0, 1.0), (2, 1.0), (1, 1.0)],
+    [(0, 1.0), (2, -1.0), (1, -1.0)],
+    [(0, 1.0), (1, -1.0), (2, 1.0)],
+    [(0, -1.0), (1, -1.0), (2, -1.0)],
+];
+
+fn face_of<'e>(direction: &[Val<'e>]) -> Val<'e> {
+    let [x, y, z] = [0, 1, 2].map(|axis| direction[axis].abs());
+    let face = |axis: usize| direction[axis].lt(0).to(Scalar::Uint) + 2 * axis as i32;
+    (z.ge(x) & z.ge(y)).select(face(2), y.ge(x).select(face(1), face(0)))
+}
+
+fn by_face<'e>(face: Val<'e>, value: impl Fn(&[(usize, f64); 3]) -> Val<'e>) -> Val<'e> {
+    (1..6).fold(value(&FACES[0]), |rest, n| face.eq(n).select(value(&FACES[n as usize]), rest))
+}
+
+/// A vector along a face's s, t and normal.
+fn onto_face<'e>(face: Val<'e>, vector: &[Val<'e>]) -> [Val<'e>; 3] {
+    [0, 1, 2].map(|part| by_face(face, |axes| vector[axes[part].0] * axes[part].1))
+}
+
+/// The face that a direction points at, and where on it.
+fn project_cube<'e>(direction: &[Val<'e>]) -> (Val<'e>, [Val<'e>; 2]) {
+    let face = face_of(direction);
+    let [s, t, normal] = onto_face(face, direction);
+    (face, [s, t].map(|along| (along / normal + 1) * 0.5))
+}
+
+/// The texel that a cube has at `texel` of `face`, which may be just past the face's edge.
+fn across_edge<'e>(face: Val<'e>, texel: &[Val<'e>], size: Val<'e>) -> (Val<'e>, [Val<'e>; 2]) {
+    let centred = |index: Val<'e>| (index + 0.5) / size * 2 - 1;
+    let parts = [centred(texel[0]), centred(texel[1]), size.like(1.0)];
+    let direction = [0, 1, 2].map(|axis| {
+        by_face(face, |axes| (0..3).filter(|&part| axes[part].0 == axis).map(|part| parts[part] * axes[part].1).next().expect("each axis is used"))
+    });
+    let (face, point) = project_cube(&direction);
+    (face, point.map(|along| (along * size).floor().clamp(0, size - 1)))
+}
+
+fn modulo<'e>(index: Val<'e>, size: Val<'e>) -> Val<'e> {
+    index - size * (index / size).floor()
+}
+
+/// A whole number, as a float, to a texel of an axis.
+fn wrapped<'e>(wrap: Wrap, index: Val<'e>, size: Val<'e>) -> Val<'e> {
+    let length = size.to(Scalar::Float);
+    let index = match wrap {
+        Wrap::Repeat if size.bits().is_some_and(u64::is_power_of_two) => return index.to(Scalar::Int).unsigned() & (size - 1),
+        Wrap::Repeat => modulo(index, length),
+        Wrap::Mirror => {
+            let phase = modulo(index, length * 2);
+            phase.min(length * 2 - 1 - phase)
+        }
+        Wrap::Clamp | Wrap::Border => index,
+    };
+    index.clamp(0, length - 1).to(Scalar::Int).unsigned()
+}
+
+fn swizzled<'e>(color: Color<'e>, channels: [Channel; 4]) -> Color<'e> {
+    let sources = [color[0], color[1], color[2], color[3], color[0].like(0.0), color[0].like(1.0)];
+    channels.map(|channel| sources[channel as usize])
+}
+
+/// Where a weight of zero is not known beforehand, the other side must not turn it into a NaN.
+fn blend<'e>(a: Color<'e>, b: Color<'e>, weight: Val<'e>, is_certain: bool) -> Color<'e> {
+    let mixed = |n: usize| a[n] + (b[n] - a[n]) * weight;
+    [0, 1, 2, 3].map(|n| if is_certain { mixed(n) } else { weight.eq(0).select(a[n], mixed(n)) })
+}
+
+/// One lookup in one texture.
+struct Request<'a, 'e> {
+    texture: &'a TextureBinding,
+    ty: TextureType,
+    /// The coordinates as the shader gave them, after any projection.
+    given: Vals<'e>,
+    /// The coordinates within the layer or face.
+    point: Vals<'e>,
+    face: Option<Val<'e>>,
+    layer: Val<'e>,
+    reference: Option<Val<'e>>,
+}
+
+impl<'e> Request<'_, 'e> {
+    fn scale(&self, level: &LevelShape<'e>, axis: usize) -> Val<'e> {
+        let size = level.size[axis].to(Scalar::Float);
+        if self.ty.target.dimensions == Dimensions::Rectangle { size.like(1.0) } else { size }
+    }
+
+    /// The point in texels.
+    fn scaled(&self, level: &LevelShape<'e>, offset: Option<&[Val<'e>]>) -> Vals<'e> {
+        let scaled = self.point.iter().enumerate().map(|(axis, &along)| (axis, along * self.scale(level, axis)));
+        scaled.map(|(axis, along)| offset.map_or(along, |offset| along + offset[axis].to(Scalar::Float))).collect()
+    }
+
+    /// Integer textures cannot be blended.
+    fn filter(&self, filter: Filter) -> Filter {
+        if self.ty.scalar == Scalar::Float { filter } else { Filter::Nearest }
+    }
+}
+
+impl<'e> Lowerer<'e> {
+    pub(super) fn lookup(&mut self, lookup: Lookup, named: &Named<'_, 'e>) -> Vals<'e> {
+        let signature = &named.overload.signature;
+        let Type::Texture(ty) = signature.params[0].ty else { unreachable!("the first argument is a sampler") };
+        let unit = named.values[0][0];
+        self.e.depend_on(&[unit], named.span, Purpose::Index, None);
+        let mut results: Vals = self.zeros(&signature.returns, None).into();
+        if let [_, _, _, alpha] = &mut results[..] {
+            *alpha = alpha.like(1.0);
+        }
+        for (texture, is_chosen) in candidates(&self.bindings.textures, ty.target, unit) {
+            let values = self.look_up_in(texture, ty, lookup, named);
+            results = values.into_iter().zip(results).map(|(value, rest)| is_chosen.select(value, rest)).collect();
+        }
+        results
+    }
+
+    fn look_up_in(&mut self, texture: &TextureBinding, ty: TextureType, lookup: Lookup, named: &Named<'_, 'e>) -> Vals<'e> {
+        let (e, sampler) = (self.e, &texture.sampler);
+        let returns_vector = named.overload.signature.returns.scalars() > 1;
+        let finished = |color| swizzled(if returns_vector { swizzled(color, sampler.depth_mode) } else { color }, sampler.swizzle);
+        match lookup {
+            Lookup::Size => self.level(texture, named.scalar("lod").unwrap_or(e.int(0))).dimensions(ty.target),
+            Lookup::Levels => [e.int(texture.levels.len() as i32)].into_iter().collect(),
+            Lookup::Samples => [e.int(texture.samples as i32)].into_iter().collect(),
+            Lookup::Fetch => finished(self.fetch(texture, ty, named)).into(),
+            Lookup::Lod => {
+                let request = self.request(texture, ty, lookup, named);
+                let (lod, origin) = self.level_of_detail(&request, named);
+                let level = match sampler.mipmap {
+                    None => e.float(0.0),
+                    Some(Filter::Nearest) => self.nearest_level(texture, lod),
+                    Some(Filter::Linear) => self.clamped_level(texture, lod),
+                };
+                [level, lod].into_iter().map(|value| value.marked(origin)).collect()
+            }
+            Lookup::Gather => {
+                let request = self.request(texture, ty, lookup, named);
+                let component = named.scalar("comp").and_then(Val::bits).unwrap_or(0) as usize;
+                let level = self.level(texture, e.uint(0));
+                let corners = [[0, 1], [1, 1], [1, 0], [0, 0]].into_iter().enumerate().map(|(n, corner)| {
+                    let own = named.get("offsets").map(|offsets| &offsets[2 * n..]);
+                    let (point, corner) = (request.scaled(&level, own.or(named.get("offset"))), own.map_or(corner, |_| [0, 0]));
+                    let texel = [0, 1].map(|axis| (point[axis] - 0.5).floor() + corner[axis]);
+                    let color = self.texel(&request, &level, &texel);
+                    if ty.shadow { color[0] } else { finished(color)[component] }
+                });
+                corners.collect()
+            }
+            Lookup::Sample | Lookup::Project => {
+                let request = self.request(texture, ty, lookup, named);
+                finished(self.sample(&request, named)).into()
+            }
+        }
+    }
+
+    fn fetch(&mut self, texture: &TextureBinding, ty: TextureType, named: &Named<'_, 'e>) -> Color<'e> {
+        let mut coordinates = named.values[1].clone();
+        coordinates.iter_mut().zip(named.get("offset").unwrap_or_default()).for_each(|(at, &offset)| *at = *at + offset);
+        let level = self.level(texture, named.scalar("lod").unwrap_or(self.e.int(0)));
+        let (address, is_inside) = level.checked_address(texture, position(ty.target, &coordinates), named.scalar("sample"));
+        let shown = ["{0}", "({0}, {1})", "({0}, {1}, {2})"][coordinates.len() - 1];
+        let message = format!("the texture has no texel {shown} at this level");
+        let origin = self.e.flag(rules::INDEX, named.span, !is_inside, message, &coordinates);
+        self.read_texel(texture, address, ty.scalar).map(|channel| is_inside.select(channel, 0).marked(origin))
+    }
+
+    fn request<'a>(&self, texture: &'a TextureBinding, ty: TextureType, lookup: Lookup, named: &Named<'_, 'e>) -> Request<'a, 'e> {
+        let (mut given, axes) = (named.values[1].clone(), usize::from(ty.target.axes()));
+        if let (Lookup::Project, Some(&divisor)) = (lookup, given.last()) {
+            given.pop();
+            given.iter_mut().for_each(|along| *along = *along / divisor);
+        }
+        let reference = named.scalar("compare").or(given.last().copied()).filter(|_| ty.shadow);
+        let faces = if ty.target.dimensions == Dimensions::Cube { 6 } else { 1 };
+        let layer = given.get(axes).filter(|_| ty.target.arrayed).map_or(self.e.uint(0), |&layer| {
+            let last = f64::from(texture.levels[0].size[2] / faces - 1);
+            (layer + 0.5).floor().clamp(0, last).to(Scalar::Int).unsigned() * f64::from(faces)
+        });
+        given.truncate(axes);
+        let (face, point) = match ty.target.dimensions {
+            Dimensions::Cube => (Some(project_cube(&given).0), project_cube(&given).1.into_iter().collect()),
+            _ => (None, given.clone()),
+        };
+        Request { texture, ty, given, point, face, layer, reference }
+    }
+
+    /// The level of detail, with all biases but not yet clamped.
+    fn level_of_detail(&mut self, request: &Request<'_, 'e>, named: &Named<'_, 'e>) -> (Val<'e>, Origin) {
+        let mut origin = None;
+        let gradients: Option<[Vals; 2]> = match named.get("dPdx").zip(named.get("dPdy")) {
+            Some((x, y)) => Some([x.into(), y.into()]),
+            None if named.get("lod").is_none() && self.module.stage == Stage::Fragment => {
+                origin = self.need_neighbours(named.span);
+                Some([1, 2].map(|axis| request.given.iter().map(|&along| difference(along, axis, false)).collect()))
+            }
+            None => None,
+        };
+        let base = self.level(request.texture, self.e.uint(0));
+        let squared_step = |mut gradient: Vals<'e>| {
+            if let Some(face) = request.face {
+                let (at, step) = (onto_face(face, &request.given), onto_face(face, &gradient));
+                gradient = (0..2).map(|n| (step[n] * at[2] - at[n] * step[2]) / (at[2] * at[2]) * 0.5).collect();
+            }
+            let step: Vals = gradient.iter().enumerate().map(|(axis, &along)| along * request.scale(&base, axis)).collect();
+            dot(&step, &step)
+        };
+        let computed = gradients.map(|[x, y]| squared_step(x).max(squared_step(y)).apply(Name::Log2) * 0.5);
+        let lod = computed.or(named.scalar("lod")).unwrap_or(self.e.float(0.0));
+        let bias = self.e.float(request.texture.sampler.lod_bias);
+        (lod + named.scalar("bias").map_or(bias, |own| own + bias), origin)
+    }
+
+    fn clamped_level(&self, texture: &TextureBinding, lod: Val<'e>) -> Val<'e> {
+        let [least, most] = texture.sampler.lod_range.map(f64::from);
+        lod.clamp(least, most).clamp(0, texture.levels.len() as f64 - 1.0)
+    }
+
+    fn nearest_level(&self, texture: &TextureBinding, lod: Val<'e>) -> Val<'e> {
+        (self.clamped_level(texture, lod) + 0.5).apply(Name::Ceil) - 1
+    }
+
+    fn sample(&mut self, request: &Request<'_, 'e>, named: &Named<'_, 'e>) -> Color<'e> {
+        let (e, texture, sampler) = (self.e, request.texture, &request.texture.sampler);
+        let [minify, magnify] = [sampler.minify, sampler.magnify].map(|filter| e.bool(request.filter(filter) == Filter::Linear));
+        let mipmap = sampler.mipmap.filter(|_| texture.levels.len() > 1).map(|filter| request.filter(filter));
+        let offset = named.get("offset");
+        if mipmap.is_none() && minify.bits() == magnify.bits() {
+            return self.filtered(request, e.float(0.0), magnify, offset);
+        }
+        let (lod, origin) = self.level_of_detail(request, named);
+        let is_minified = lod.clamp(f64::from(sampler.lod_range[0]), f64::from(sampler.lod_range[1])).gt(0);
+        let is_linear = if minify.bits() == magnify.bits() { minify } else { is_minified.select(minify, magnify) };
+        let color = match mipmap {
+            None => self.filtered(request, e.float(0.0), is_linear, offset),
+            Some(Filter::Nearest) => self.filtered(request, self.nearest_level(texture, lod), is_linear, offset),
+            Some(Filter::Linear) => {
+                let level = self.clamped_level(texture, lod);
+                let [low, high] = [level.floor(), level.apply(Name::Ceil)].map(|n| self.filtered(request, n, is_linear, offset));
+                blend(low, high, level - level.floor(), false)
+            }
+        };
+        color.map(|channel| channel.marked(origin))
+    }
+
+    /// The filtered colour in one level.
+    fn filtered(&mut self, request: &Request<'_, 'e>, level: Val<'e>, is_linear: Val<'e>, offset: Option<&[Val<'e>]>) -> Color<'e> {
+        let level = self.level(request.texture, level.to(Scalar::Int));
+        let point = request.scaled(&level, offset);
+        let nearest = |along: Val<'e>| match request.face {
+            Some(_) => along.floor().min(request.scale(&level, 0) - 1),
+            None => along.floor(),
+        };
+        if is_linear.bits() == Some(0) {
+            return self.texel(request, &level, &point.into_iter().map(nearest).collect::<Vals>());
+        }
+        let point: Vals = point.into_iter().map(|along| is_linear.select(along - 0.5, nearest(along))).collect();
+        let corners = (0..1 << point.len()).map(|corner: usize| {
+            let step = |(axis, along): (usize, &Val<'e>)| if corner >> axis & 1 == 0 { along.floor() } else { along.floor() + 1 };
+            self.texel(request, &level, &point.iter().enumerate().map(step).collect::<Vals>())
+        });
+        let blended = point.iter().fold(corners.collect(), |colors: Vec<Color>, &along| {
+            colors.chunks(2).map(|pair| blend(pair[0], pair[1], along - along.floor(), is_linear.bits().is_some())).collect()
+        });
+        blended[0]
+    }
+
+    /// The colour at whole-numbered coordinates, after wrapping and any depth comparison.
+    fn texel(&mut self, request: &Request<'_, 'e>, level: &LevelShape<'e>, texel: &[Val<'e>]) -> Color<'e> {
+        let (e, sampler) = (self.e, &request.texture.sampler);
+        let (mut position, mut is_inside) = ([e.uint(0), e.uint(0), request.layer], vec![e.bool(true)]);
+        if let Some(face) = request.face {
+            let (face, [x, y]) = across_edge(face, texel, request.scale(level, 0));
+            position = [x.to(Scalar::Uint), y.to(Scalar::Uint), request.layer + face];
+        } else {
+            for (axis, &index) in texel.iter().enumerate() {
+                position[axis] = wrapped(sampler.wrap[axis], index, level.size[axis]);
+                if sampler.wrap[axis] == Wrap::Border {
+                    is_inside.push(index.ge(0) & index.lt(level.size[axis].to(Scalar::Float)));
+                }
+            }
+        }
+        let stored = self.read_texel(request.texture, level.address(request.texture, position, None), request.ty.scalar);
+        let is_inside = all(is_inside);
+        let mut color = [0, 1, 2, 3].map(|n| is_inside.select(stored[n], f64::from(sampler.border[n])));
+        if let Some(reference) = request.reference {
+            let (passing, depth) = (sampler.comparison, color[0]);
+            let outcomes = [(passing.less, reference.lt(depth)), (passing.equal, reference.eq(depth)), (passing.greater, reference.gt(depth))];
+            color[0] = any(outcomes.map(|(counts, outcome)| e.bool(counts).and(outcome))).to(Scalar::Float);
+        }
+        color
+    }
+}

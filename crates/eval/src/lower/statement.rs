@@ -1,0 +1,172 @@
+//! Statements.
+
+use glslrun_ir::{Inst, Label, Var};
+use glslrun_parser::Span;
+
+use super::place::Root;
+use super::{Lowerer, Lowering, with_stack};
+use crate::sites::Event;
+use crate::tree::{Case, Expr, Loop, Stmt, Storage, VariableId};
+
+/// A loop is unrolled if it has at most this many iterations,
+const UNROLLED_ITERATIONS: usize = 16;
+/// which take at most this many instructions together,
+const UNROLLED_INSTRUCTIONS: usize = 2_000;
+/// while the program is smaller than this.
+const UNROLLED_PROGRAM: usize = 100_000;
+
+impl<'e> Lowerer<'e> {
+    pub(super) fn statements(&mut self, statements: &[Stmt]) -> Lowering<()> {
+        for statement in statements {
+            if !self.e.ir().is_reachable() {
+                break;
+            }
+            with_stack(|| self.statement(statement))?;
+        }
+        Ok(())
+    }
+
+    fn statement(&mut self, statement: &Stmt) -> Lowering<()> {
+        let jump = |label: Option<Label>| self.e.ir().jump(label.expect("the checker placed each jump"));
+        match statement {
+            Stmt::Expr(expr) => drop(self.expr(expr)?),
+            &Stmt::Declare(id, None) => {
+                let variable = &self.module[id];
+                self.declare(id, Err(self.unwritten(&variable.name, variable.span)))?;
+            }
+            Stmt::Declare(id, Some(initializer)) => {
+                let values = self.expr(initializer)?;
+                self.declare(*id, Ok(&values))?;
+            }
+            Stmt::If(condition, then, otherwise) => {
+                let condition = self.condition(condition)?;
+                self.either_way(condition, |this, is_true| this.statements(if is_true { then } else { otherwise }))?;
+            }
+            Stmt::Switch(selector, cases) => self.switch(selector, cases)?,
+            Stmt::Loop(repeated) => self.repeat(repeated)?,
+            Stmt::Break => jump(self.exits.breaks),
+            Stmt::Continue => jump(self.exits.continues),
+            Stmt::Discard => self.e.ir().discard(),
+            Stmt::Return(value) => {
+                let (label, result) = self.exits.returns.clone().expect("the checker placed each `return`");
+                if let Some(value) = value {
+                    let values = self.expr(value)?;
+                    self.store(&result, &values, value.span);
+                }
+                self.e.ir().jump(label);
+            }
+        }
+        Ok(())
+    }
+
+    /// Each case's code follows a block that the test jumps out of, so cases fall through.
+    fn switch(&mut self, selector: &Expr, cases: &[Case]) -> Lowering<()> {
+        let selector = self.condition(selector)?;
+        let end = self.e.ir().begin_block();
+        let mut starts: Vec<_> = cases.iter().map(|_| self.e.ir().begin_block()).collect();
+        starts.reverse();
+        let mut default = end;
+        for (case, &start) in cases.iter().zip(&starts) {
+            for label in &case.labels {
+                match *label {
+                    Some(bits) => {
+                        let matches = selector.eq(self.e.constant(selector.scalar, bits));
+                        self.e.ir().jump_if(matches.value, start);
+                    }
+                    None => default = start,
+                }
+            }
+        }
+        self.e.ir().jump(default);
+        let outer = self.exits.breaks.replace(end);
+        for case in cases {
+            self.e.ir().end();
+            self.statements(&case.body)?;
+        }
+        self.exits.breaks = outer;
+        self.e.ir().end();
+        Ok(())
+    }
+
+    pub(super) fn step(&self, span: Span, event: Event) {
+        let site = self.e.site(span, event);
+        self.e.ir().effect(Inst::Step { site });
+    }
+
+    fn repeat(&mut self, repeated: &Loop) -> Lowering<()> {
+        let end = self.e.ir().begin_block();
+        let outer = (self.exits.breaks.replace(end), self.exits.continues);
+        let (start, iterations) = (self.e.ir().size(), self.iterations(repeated)?);
+        for done in 0..=iterations.unwrap_or(0) {
+            let (size, total) = (self.e.ir().size(), iterations.unwrap_or(0));
+            let is_too_big = (size - start) * total > UNROLLED_INSTRUCTIONS * done && done > 0 || size > UNROLLED_PROGRAM;
+            if iterations.is_none() || is_too_big && done < total {
+                break;
+            }
+            self.iteration(repeated, end)?;
+        }
+        if self.e.ir().is_reachable() {
+            let vars = self.loop_vars(repeated);
+            self.e.ir().begin_loop(vars);
+            self.iteration(repeated, end)?;
+            self.e.ir().end();
+        }
+        (self.exits.breaks, self.exits.continues) = outer;
+        self.e.ir().end();
+        Ok(())
+    }
+
+    fn iteration(&mut self, repeated: &Loop, end: Label) -> Lowering<()> {
+        let test = |this: &mut Self, is_due: bool| -> Lowering<()> {
+            if let Some(condition) = repeated.condition.as_ref().filter(|_| is_due && this.e.ir().is_reachable()) {
+                let stops = !this.condition(condition)?;
+                this.e.ir().jump_if(stops.value, end);
+            }
+            Ok(())
+        };
+        test(self, repeated.tests_first)?;
+        self.step(repeated.header, Event::Loop);
+        self.exits.continues = Some(self.e.ir().begin_block());
+        self.statements(&repeated.body)?;
+        self.e.ir().end();
+        if let Some(step) = repeated.step.as_ref().filter(|_| self.e.ir().is_reachable()) {
+            self.expr(step)?;
+        }
+        test(self, !repeated.tests_first)
+    }
+
+    fn vars(&self, id: VariableId) -> &[Var] {
+        match self.roots.get(&self.module.canonical(id)) {
+            Some(Root::Vars(vars)) => vars,
+            _ => &[],
+        }
+    }
+
+    fn loop_vars(&self, repeated: &Loop) -> Vec<Var> {
+        let by_calls = self.plan.written_globals.iter().filter(|_| repeated.has_calls);
+        let ids = repeated.assigned.iter().chain(by_calls);
+        let mut vars: Vec<Var> = ids.flat_map(|&id| self.vars(id)).copied().collect();
+        vars.sort_unstable();
+        vars.dedup();
+        vars
+    }
+
+    /// How often a loop runs, if that is known and few. The body may yet prove it wrong.
+    fn iterations(&mut self, repeated: &Loop) -> Lowering<Option<usize>> {
+        let (Some(counter), Some(condition), Some(step)) = (repeated.counter, &repeated.condition, &repeated.step) else {
+            return Ok(None);
+        };
+        let (&[var], Storage::Local) = (self.vars(counter), self.module[counter].storage) else { return Ok(None) };
+        let (initial, mut iterations) = (self.e.ir().get(var), None);
+        for done in 0..=UNROLLED_ITERATIONS {
+            match self.expr(condition)?[0].bits() {
+                Some(0) => iterations = Some(done),
+                Some(_) if self.expr(step)?[0].bits().is_some() => continue,
+                _ => {}
+            }
+            break;
+        }
+        self.e.ir().set(var, initial);
+        Ok(iterations)
+    }
+}

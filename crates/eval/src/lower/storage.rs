@@ -1,0 +1,133 @@
+//! Decides where each variable lives.
+
+use glslrun_ir::{Inst, Memory, MemoryId};
+use glslrun_parser::Span;
+
+use super::place::{Place, Root};
+use super::{Lowerer, Lowering};
+use crate::emit::{Origin, Tracking, Val};
+use crate::layout::{Arrangement, Packing};
+use crate::resources::UNIFORM_SLOT;
+use crate::rules;
+use crate::tree::{Storage, Variable, VariableId};
+use crate::types::{Scalar, Type};
+
+/// A variable with more scalars than this lives in memory.
+const MOST_IN_REGISTERS: u64 = 256;
+/// The same for one that is indexed dynamically, which in registers takes a select for each scalar.
+pub(super) const MOST_SELECTED: u64 = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum MemoryKey {
+    Variable(VariableId),
+    Slot(u32),
+    Handles,
+    Levels(u32, u32),
+}
+
+/// A memory holds the low words of all scalars, and then the high words if any has one.
+fn words(ty: &Type) -> u32 {
+    ty.scalars() as u32 * (1 + u32::from(ty.contains_scalar(|scalar| scalar.words() == 2)))
+}
+
+pub(super) fn table(bits: &[u64]) -> Memory {
+    let high = bits.iter().map(|&bits| (bits >> 32) as u32);
+    let needed = if high.clone().any(|word| word != 0) { bits.len() } else { 0 };
+    Memory::Table(bits.iter().map(|&bits| bits as u32).chain(high.take(needed)).collect())
+}
+
+impl<'e> Lowerer<'e> {
+    pub(super) fn memory(&mut self, key: MemoryKey, make: impl FnOnce() -> Memory) -> MemoryId {
+        *self.memories.entry(key).or_insert_with(|| self.e.ir().memory(make()))
+    }
+
+    pub(super) fn slot(&mut self, slot: u32) -> MemoryId {
+        self.memory(MemoryKey::Slot(slot), || Memory::Buffer { slot })
+    }
+
+    /// The origin of what a variable holds before it is written.
+    pub(super) fn unwritten(&self, name: &str, span: Span) -> Origin {
+        if self.e.tracking != Tracking::On {
+            return None;
+        }
+        let message = format!("`{name}` is read before it is written");
+        self.e.flag(rules::UNINITIALIZED, span, self.e.bool(true), message, &[])
+    }
+
+    pub(super) fn zeros(&self, ty: &Type, origin: Origin) -> Vec<Val<'e>> {
+        ty.flatten().into_iter().map(|scalar| self.e.number(scalar, 0.0).marked(origin)).collect()
+    }
+
+    /// Registers that start as `values`.
+    pub(super) fn temporary(&self, ty: &Type, values: &[Val<'e>]) -> Place<'e> {
+        let vars = values.iter().map(|value| self.e.ir().var(value.value)).collect();
+        Place::new(Root::Vars(vars), Arrangement::new(ty, Packing::Scalars))
+    }
+
+    fn needs_memory(&self, variable: &Variable) -> bool {
+        let most = if variable.usage.indexed_dynamically { MOST_SELECTED } else { MOST_IN_REGISTERS };
+        let crosses_calls = variable.storage != Storage::Local && !self.plan.inlines_all;
+        variable.storage == Storage::Shared || crosses_calls || variable.ty.scalars() > most
+    }
+
+    /// Gives a variable a fresh home, holding `values` or else zeros with this origin.
+    pub(super) fn declare(&mut self, id: VariableId, values: Result<&[Val<'e>], Origin>) -> Lowering<()> {
+        let variable = &self.module[id];
+        if !self.needs_memory(variable) {
+            let values = values.map_or_else(|origin| self.zeros(&variable.ty, origin), <[Val]>::to_vec);
+            self.roots.insert(id, self.temporary(&variable.ty, &values).root);
+            return Ok(());
+        }
+        let words = words(&variable.ty);
+        let memory = self.memory(MemoryKey::Variable(id), || match variable.storage {
+            Storage::Shared => Memory::Shared { words },
+            _ => Memory::Private { words },
+        });
+        self.roots.insert(id, Root::Local { memory, high: variable.ty.scalars() as u32 });
+        match values {
+            Ok(values) => {
+                let place = self.variable(id)?;
+                self.store(&place, values, variable.span);
+            }
+            Err(origin) => {
+                let value = self.e.uint(0).marked(origin).value;
+                self.e.ir().effect(Inst::Fill { memory, value });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn variable(&mut self, id: VariableId) -> Lowering<Place<'e>> {
+        let id = self.module.canonical(id);
+        let variable = &self.module[id];
+        let in_scalars = |root| Place::new(root, Arrangement::new(&variable.ty, Packing::Scalars));
+        if let Some(root) = self.roots.get(&id) {
+            return Ok(in_scalars(root.clone()));
+        }
+        let zero = self.e.number(Scalar::Uint, 0.0);
+        Ok(match (variable.storage, &variable.value, &variable.undefined_value) {
+            (Storage::Uniform | Storage::Buffer, ..) if variable.ty.block().is_some() => {
+                let block = self.resources.block(variable);
+                let root = Root::Buffers {
+                    slots: self.bindings.block_slots[block.elements.clone()].into(),
+                    index: zero,
+                    is_writable: variable.storage == Storage::Buffer,
+                };
+                Place::new(root, block.arrangement.clone())
+            }
+            (Storage::Uniform, ..) => {
+                let uniform = self.resources.uniform(variable, self.module.stage);
+                let root = Root::Buffers { slots: [UNIFORM_SLOT].into(), index: zero, is_writable: false };
+                Place { offset: uniform.offset, ..Place::new(root, uniform.arrangement.clone()) }
+            }
+            (_, _, Some(initializer)) if self.e.tracking == Tracking::On => {
+                in_scalars(Root::Values(self.expr(initializer)?.to_vec().into()))
+            }
+            (_, value, undefined) => {
+                self.read_undefined_constant |= undefined.is_some();
+                let bits = value.clone().expect("a variable without a home is a constant");
+                in_scalars(Root::Constant(id, bits))
+            }
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! Values as GLSL that evaluates to the same bits.
+
+use glslrun_ir::Lane;
+
+use crate::types::{Scalar, Type};
+
+/// A scalar as it reads in a sentence.
+pub fn plain(scalar: Scalar, bits: u64) -> String {
+    match scalar {
+        Scalar::Bool => (bits != 0).to_string(),
+        Scalar::Int => i32::decode(bits).to_string(),
+        Scalar::Int64 => i64::decode(bits).to_string(),
+        Scalar::Uint | Scalar::Uint64 => bits.to_string(),
+        Scalar::Float => format!("{:?}", f32::decode(bits)),
+        Scalar::Double => format!("{:?}", f64::decode(bits)),
+    }
+}
+
+/// Whether a literal can stand for it.
+pub fn is_finite(scalar: Scalar, bits: u64) -> bool {
+    match scalar {
+        Scalar::Float => f32::decode(bits).is_finite(),
+        Scalar::Double => f64::decode(bits).is_finite(),
+        _ => true,
+    }
+}
+
+fn literal(scalar: Scalar, bits: u64) -> String {
+    let suffix = match scalar {
+        Scalar::Float if !is_finite(scalar, bits) => return format!("uintBitsToFloat({bits:#010x}u)"),
+        Scalar::Double if !is_finite(scalar, bits) => {
+            return format!("packDouble2x32(uvec2({:#010x}u, {:#010x}u))", bits as u32, bits >> 32);
+        }
+        Scalar::Bool | Scalar::Int | Scalar::Float => "",
+        Scalar::Uint => "u",
+        Scalar::Double => "lf",
+        Scalar::Int64 => "l",
+        Scalar::Uint64 => "ul",
+    };
+    plain(scalar, bits) + suffix
+}
+
+/// The parts of an array, a struct or a matrix, each with its bits.
+pub fn parts<'b>(ty: &Type, bits: &'b [u64]) -> Vec<(Type, &'b [u64])> {
+    let mut rest = bits;
+    let mut take = |ty: Type| {
+        let (part, after) = rest.split_at((ty.scalars() as usize).min(rest.len()));
+        rest = after;
+        (ty, part)
+    };
+    match ty {
+        Type::Array(element, length) => (0..length.unwrap_or(0)).map(|_| take((**element).clone())).collect(),
+        Type::Struct(definition) => definition.fields.iter().map(|field| take(field.ty.clone())).collect(),
+        Type::Basic(basic) if basic.is_matrix() => (0..basic.columns).map(|_| take(basic.column().into())).collect(),
+        Type::Basic(basic) if basic.is_vector() => (0..basic.rows).map(|_| take(basic.scalar.vector(1).into())).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// A value as one expression.
+pub fn expression(ty: &Type, bits: &[u64]) -> String {
+    match ty {
+        Type::Void | Type::Error => String::new(),
+        Type::Basic(basic) if basic.is_scalar() => literal(basic.scalar, bits[0]),
+        _ if ty.is_opaque() => literal(Scalar::Int, bits[0]),
+        _ => {
+            let parts = parts(ty, bits).into_iter().map(|(ty, bits)| expression(&ty, bits));
+            format!("{ty}({})", parts.collect::<Vec<_>>().join(", "))
+        }
+    }
+}
+
+/// What an expression does not show at a glance: an integer's bits, or what a bit cast stands for.
+pub fn remark(ty: &Type, bits: &[u64]) -> Option<String> {
+    let scalar = ty.basic()?.scalar;
+    let shown: Vec<_> = if scalar.is_integer() {
+        let width = 2 + 8 * scalar.words() as usize;
+        bits.iter().map(|bits| format!("{bits:#0width$x}")).collect()
+    } else if bits.iter().any(|&bits| !is_finite(scalar, bits)) {
+        bits.iter().map(|&bits| plain(scalar, bits)).collect()
+    } else {
+        return None;
+    };
+    Some(shown.join(", "))
+}

@@ -1,0 +1,166 @@
+//! What a declaration's qualifiers came to.
+
+use glslrun_parser::Span;
+use glslrun_parser::ast::Qualifier;
+
+pub(crate) const INTERPOLATION: Words =
+    Words::of(&[Qualifier::Flat, Qualifier::Smooth, Qualifier::NoPerspective]);
+pub(crate) const AUXILIARY: Words =
+    Words::of(&[Qualifier::Centroid, Qualifier::Sample, Qualifier::Patch]);
+pub(crate) const PRECISION: Words =
+    Words::of(&[Qualifier::Lowp, Qualifier::Mediump, Qualifier::Highp]);
+pub(crate) const MEMORY: Words = {
+    use Qualifier::*;
+    Words::of(&[Coherent, Volatile, Restrict, ReadOnly, WriteOnly])
+};
+pub(crate) const STORAGE: Words = {
+    use Qualifier::*;
+    Words::of(&[Const, In, Out, InOut, Attribute, Varying, Uniform, Buffer, Shared])
+};
+
+/// A set of one-word qualifiers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Words(u32);
+
+impl Words {
+    pub const fn of(words: &[Qualifier]) -> Words {
+        match words {
+            [] => Words(0),
+            [first, rest @ ..] => Words(1 << *first as u32 | Words::of(rest).0),
+        }
+    }
+
+    pub const fn union(self, other: Words) -> Words {
+        Words(self.0 | other.0)
+    }
+
+    pub const fn with(self, word: Qualifier) -> Words {
+        self.union(Words::of(&[word]))
+    }
+
+    pub fn among(self, others: Words) -> Words {
+        Words(self.0 & others.0)
+    }
+
+    pub const fn without(self, others: Words) -> Words {
+        Words(self.0 & !others.0)
+    }
+
+    pub fn has(self, word: Qualifier) -> bool {
+        self.0 & 1 << word as u32 != 0
+    }
+
+    pub fn first(self) -> Option<Qualifier> {
+        Qualifier::ALL.iter().copied().find(|&word| self.has(word))
+    }
+}
+
+/// What a layout qualifier sets. Qualifiers that exclude each other share a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Location,
+    Component,
+    Index,
+    Binding,
+    Offset,
+    Align,
+    Packing,
+    MatrixOrder,
+    Format,
+    FeedbackBuffer,
+    FeedbackOffset,
+    FeedbackStride,
+    Stream,
+    LocalSize(u8),
+    Primitive,
+    Spacing,
+    Winding,
+    PointMode,
+    Invocations,
+    MaxVertices,
+    Vertices,
+    OriginUpperLeft,
+    PixelCenterInteger,
+    EarlyFragmentTests,
+    Depth,
+}
+
+/// One layout qualifier.
+#[derive(Clone, Copy, Debug)]
+pub struct Setting {
+    pub key: Key,
+    pub word: &'static str,
+    /// What follows the `=`, or zero.
+    pub number: u32,
+    pub span: Span,
+}
+
+impl Setting {
+    pub(crate) fn agrees(&self, other: &Setting) -> bool {
+        (self.word, self.number) == (other.word, other.number)
+    }
+}
+
+impl std::fmt::Display for Setting {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        use Key::*;
+        match self.key {
+            Packing | MatrixOrder | Format | Primitive | Spacing | Winding | PointMode | OriginUpperLeft | PixelCenterInteger | EarlyFragmentTests | Depth => f.write_str(self.word),
+            _ => write!(f, "{} = {}", self.word, self.number),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Layout(Vec<Setting>);
+
+impl Layout {
+    pub fn get(&self, key: Key) -> Option<&Setting> {
+        self.0.iter().find(|setting| setting.key == key)
+    }
+
+    pub fn has(&self, key: Key) -> bool {
+        self.get(key).is_some()
+    }
+
+    pub fn number(&self, key: Key) -> Option<u32> {
+        self.get(key).map(|setting| setting.number)
+    }
+
+    pub fn word(&self, key: Key) -> Option<&'static str> {
+        self.get(key).map(|setting| setting.word)
+    }
+
+    /// The size of a work group, if any part of it is given.
+    pub fn local_size(&self) -> Option<[u32; 3]> {
+        let parts = [0, 1, 2].map(|axis| self.number(Key::LocalSize(axis)));
+        parts.iter().any(Option::is_some).then(|| parts.map(|part| part.unwrap_or(1)))
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Setting> {
+        self.0.iter()
+    }
+
+    pub(crate) fn set(&mut self, setting: Setting) {
+        self.0.retain(|earlier| earlier.key != setting.key);
+        self.0.push(setting);
+    }
+
+    /// Takes from `outer` those of `keys` that are not set here.
+    pub(crate) fn inherit(&mut self, outer: &Layout, keys: &[Key]) {
+        let missing = keys.iter().filter(|&&key| !self.has(key));
+        self.0.extend(missing.filter_map(|&key| outer.get(key)).collect::<Vec<_>>());
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Qualifiers {
+    pub words: Words,
+    pub layout: Layout,
+}
+
+impl Qualifiers {
+    pub fn has(&self, word: Qualifier) -> bool {
+        self.words.has(word)
+    }
+}

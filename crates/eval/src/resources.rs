@@ -1,0 +1,172 @@
+//! The memory that a program's host fills: loose uniforms, blocks and atomic counters.
+
+use glslrun_parser::{SmolStr, Span, Stage};
+use rustc_hash::FxHashMap;
+
+use crate::builtins::limit;
+use crate::format::Format;
+use crate::layout::{Arrangement, Packing};
+use crate::qualifiers::Key;
+use crate::tree::{Module, Storage, Variable};
+use crate::types::{Scalar, Type};
+
+/// The buffer slot of the uniforms that are in no block.
+pub const UNIFORM_SLOT: u32 = 0;
+/// The buffer slot of all atomic counters. Each binding has [`counter_words`] words of it.
+pub const COUNTER_SLOT: u32 = 1;
+
+pub fn counter_words() -> u32 {
+    limit("gl_MaxAtomicCounterBufferSize") / 4
+}
+
+/// A uniform outside any block. A sampler or image holds its unit, a counter its word in
+/// [`COUNTER_SLOT`], and a subroutine its function's number.
+#[derive(Clone, Debug)]
+pub struct Uniform {
+    pub name: SmolStr,
+    pub ty: Type,
+    pub span: Span,
+    /// Subroutine uniforms belong to one stage.
+    pub stage: Option<Stage>,
+    pub offset: u64,
+    pub arrangement: Arrangement,
+    pub format: Option<Format>,
+    pub has_default: bool,
+    pub is_used: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub name: SmolStr,
+    pub instance: SmolStr,
+    pub storage: Storage,
+    /// The type of one element, if it is an array of blocks.
+    pub ty: Type,
+    pub span: Span,
+    pub arrangement: Arrangement,
+    pub binding: Option<u32>,
+    /// Its elements' numbers among those of all blocks.
+    pub elements: std::ops::Range<usize>,
+    pub is_written: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Resources {
+    pub uniforms: Vec<Uniform>,
+    pub blocks: Vec<Block>,
+    /// What [`UNIFORM_SLOT`] holds until the host changes it.
+    pub defaults: Vec<u32>,
+    uniform_index: FxHashMap<(SmolStr, Option<Stage>), usize>,
+    block_index: FxHashMap<(SmolStr, Storage), usize>,
+}
+
+fn owner(variable: &Variable, stage: Stage) -> Option<Stage> {
+    matches!(variable.ty.innermost(), Type::Subroutine(_)).then_some(stage)
+}
+
+/// Stores a scalar's bits at `offset`, unless that is past the end.
+pub fn write_scalar(words: &mut [u32], offset: u64, scalar: Scalar, bits: u64) {
+    let bits = if scalar == Scalar::Bool { bits & 1 } else { bits };
+    let slots = words.iter_mut().skip(offset as usize).take(scalar.words() as usize);
+    slots.zip([bits as u32, (bits >> 32) as u32]).for_each(|(slot, word)| *slot = word);
+}
+
+/// The bits of the scalar at `offset`. Words past the end are zero.
+pub fn read_scalar(words: &[u32], offset: u64, scalar: Scalar) -> u64 {
+    let word = |index: u64| u64::from(words.get((offset + index) as usize).copied().unwrap_or(0));
+    match scalar {
+        Scalar::Bool if word(0) != 0 => glslrun_ir::TRUE,
+        _ if scalar.words() == 2 => word(0) | word(1) << 32,
+        _ => word(0),
+    }
+}
+
+impl Resources {
+    /// Lays out what the stages of a linked program declare.
+    pub fn new(modules: &[Module]) -> Resources {
+        let mut resources = Resources::default();
+        for module in modules {
+            for (_, variable) in module.globals() {
+                match (variable.storage, variable.ty.block()) {
+                    (Storage::Uniform | Storage::Buffer, Some(_)) => resources.add_block(variable),
+                    (Storage::Uniform, None) => resources.add_uniform(variable, module),
+                    _ => {}
+                }
+            }
+        }
+        resources
+    }
+
+    pub fn block_elements(&self) -> usize {
+        self.blocks.last().map_or(0, |block| block.elements.end)
+    }
+
+    pub(crate) fn uniform(&self, variable: &Variable, stage: Stage) -> &Uniform {
+        &self.uniforms[self.uniform_index[&(variable.name.clone(), owner(variable, stage))]]
+    }
+
+    pub(crate) fn block(&self, variable: &Variable) -> &Block {
+        &self.blocks[self.block_index[&(variable.interface_name().clone(), variable.storage)]]
+    }
+
+    fn add_block(&mut self, variable: &Variable) {
+        let (name, layout) = (variable.interface_name(), &variable.qualifiers.layout);
+        let index = *self.block_index.entry((name.clone(), variable.storage)).or_insert(self.blocks.len());
+        if index == self.blocks.len() {
+            let (ty, first) = (variable.ty.innermost().clone(), self.block_elements());
+            self.blocks.push(Block {
+                name: name.clone(),
+                instance: variable.name.clone(),
+                storage: variable.storage,
+                arrangement: Arrangement::new(&ty, Packing::of_block(layout)),
+                ty,
+                span: variable.span,
+                binding: None,
+                elements: first..first + variable.ty.elements() as usize,
+                is_written: false,
+            });
+        }
+        let block = &mut self.blocks[index];
+        block.binding = block.binding.or(layout.number(Key::Binding));
+        block.is_written |= variable.is_written();
+    }
+
+    fn add_uniform(&mut self, variable: &Variable, module: &Module) {
+        let (stage, layout) = (owner(variable, module.stage), &variable.qualifiers.layout);
+        let index = *self.uniform_index.entry((variable.name.clone(), stage)).or_insert(self.uniforms.len());
+        if index == self.uniforms.len() {
+            let (arrangement, offset) = (Arrangement::new(&variable.ty, Packing::Words), self.defaults.len());
+            self.defaults.resize(offset + arrangement.size as usize, 0);
+            self.uniforms.push(Uniform {
+                name: variable.name.clone(),
+                ty: variable.ty.clone(),
+                span: variable.span,
+                stage,
+                offset: offset as u64,
+                arrangement,
+                format: layout.word(Key::Format).and_then(Format::from_name),
+                has_default: false,
+                is_used: false,
+            });
+        }
+        let uniform = &mut self.uniforms[index];
+        uniform.is_used |= variable.is_used();
+        let number = |key| layout.number(key).map(u64::from);
+        let mut initial: Box<dyn Iterator<Item = u64>> = match (&variable.value, variable.ty.innermost(), number(Key::Binding)) {
+            (Some(bits), ..) => Box::new(bits.iter().copied()),
+            (_, Type::AtomicCounter, Some(binding)) => {
+                Box::new(binding * u64::from(counter_words()) + number(Key::Offset).unwrap_or(0) / 4..)
+            }
+            (_, Type::Subroutine(name), _) => {
+                let first = module.definitions().find(|(_, function)| function.subroutine_types.contains(name));
+                Box::new(std::iter::repeat(first.map_or(0, |(id, _)| id.number().into())))
+            }
+            (.., Some(binding)) => Box::new(binding..),
+            _ => return,
+        };
+        uniform.has_default = true;
+        uniform.arrangement.for_each_scalar(uniform.offset, 0, &mut |offset, scalar, _| {
+            write_scalar(&mut self.defaults, offset, scalar, initial.next().unwrap_or(0));
+        });
+    }
+}

@@ -1,0 +1,37 @@
+//! The kinds of undefined result that a run reports.
+
+glslrun_parser::declare_codes! {
+    BITFIELD = "bitfield-range", Shader,
+        "A bit field must lie within the 32 bits: `offset` and `bits` are not negative and their \
+         sum is at most 32.";
+    SHIFT = "shift-count", Shader,
+        "A shift count must be at least 0 and less than the width of the value. `1u << 32` is 1 \
+         on most GPUs, not 0.";
+    DIVISION = "division-by-zero", Shader,
+        "Integer `/` and `%` by zero have no defined result.";
+    DIVISION_OVERFLOW = "division-overflow", Shader,
+        "The most negative integer divided by -1 does not fit its type.";
+    REMAINDER = "negative-remainder", Shader,
+        "`%` is defined only when neither operand is negative. GPUs disagree on the sign of the \
+         result.";
+    INDEX = "index-range", Shader,
+        "An index lies outside its array, vector, matrix or buffer.";
+    DOMAIN = "domain", Shader,
+        "A built-in function got an argument for which the specification gives no result, such as \
+         `pow` of a negative number. `glslrun doc NAME` lists a function's cases.";
+    REVERSED_EDGES = "reversed-edges", Shader,
+        "`smoothstep` is undefined when its first edge is the greater. Common GPUs all give the \
+         mirrored curve, and so does glslrun, so this never counts as an error.";
+    CONVERSION = "conversion-range", Shader,
+        "A float is converted to an integer type that cannot hold it, such as a negative number to \
+         `uint`.";
+    DERIVATIVE = "non-uniform-derivative", Shader,
+        "A derivative, or a texture lookup that chooses its own level of detail, needs all four \
+         fragments of a 2x2 quad. It is undefined in a branch or loop that only some of them \
+         take, and after some of them have been discarded.";
+    UNINITIALIZED = "uninitialized", Shader,
+        "A variable, an `out` parameter or an output is read before anything was written to it. \
+         Some drivers fill it with zeros and some do not.";
+    MISSING_RETURN = "missing-return", Shader,
+        "A function that returns a value reached its end without `return`.";
+}

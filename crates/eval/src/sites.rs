@@ -1,0 +1,74 @@
+//! What the points of a lowered program mean in the source, for the reports of a run.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use glslrun_parser::{Code, SmolStr, Span};
+
+use crate::print::plain;
+use crate::tree::Assertion;
+use crate::types::{Scalar, Type};
+
+#[derive(Clone, Debug)]
+pub struct SiteInfo {
+    pub span: Span,
+    pub event: Event,
+    /// The innermost call that led here, as far as it is known.
+    pub callers: Option<Arc<Caller>>,
+}
+
+#[derive(Debug)]
+pub struct Caller {
+    pub callee: SmolStr,
+    pub span: Span,
+    pub outer: Option<Arc<Caller>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    Undefined { rule: &'static Code, message: Cow<'static, str>, operands: Vec<Scalar> },
+    Use(Purpose),
+    Loop,
+    Call,
+    /// Logs the arguments, which have these types and places.
+    FailedAssertion(Assertion, Vec<(Type, Span)>),
+}
+
+impl Event {
+    /// What was undefined, given the bits of the operands.
+    pub fn describe(&self, bits: &[u64]) -> String {
+        let Event::Undefined { message, operands, .. } = self else { return String::new() };
+        let operands = operands.iter().zip(bits).enumerate();
+        operands.fold(message.to_string(), |text, (index, (&scalar, &bits))| {
+            text.replace(&format!("{{{index}}}"), &plain(scalar, bits))
+        })
+    }
+}
+
+/// Why the program's behaviour depends on a value.
+#[derive(Clone, Debug)]
+pub enum Purpose {
+    Condition,
+    Index,
+    Assertion,
+    /// The value of a snippet, or of a function that the host called.
+    Result,
+    Output(SmolStr),
+    /// A store to a buffer or an image. The report's detail is the index, if it is an element.
+    Store { name: SmolStr, is_element: bool },
+}
+
+impl Purpose {
+    /// As in "stored to `words[6]`".
+    pub fn describe(&self, detail: u32) -> String {
+        match self {
+            Purpose::Condition => "used in a condition".into(),
+            Purpose::Index => "used as an index".into(),
+            Purpose::Assertion => "used in an assertion".into(),
+            Purpose::Result => "used in the result".into(),
+            Purpose::Output(name) => format!("left in the output `{name}`"),
+            Purpose::Store { name, is_element: true } => format!("stored to `{name}[{detail}]`"),
+            Purpose::Store { name, is_element: false } => format!("stored to `{name}`"),
+        }
+    }
+}

@@ -1,0 +1,434 @@
+//! The typed tree: what the checker makes, with every name resolved and every conversion written out.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use glslrun_parser::ast::{BinaryOp, Qualifier, UnaryOp};
+use glslrun_parser::{Dialect, SmolStr, Span, Stage};
+use smallvec::SmallVec;
+
+use crate::builtins::Overload;
+use crate::qualifiers::{Layout, Qualifiers, Setting, Words};
+use crate::types::Type;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct VariableId(pub(crate) usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionId(pub(crate) usize);
+
+impl FunctionId {
+    /// What a subroutine uniform holds to choose this function.
+    pub fn number(self) -> u32 {
+        self.0 as u32
+    }
+}
+
+/// The bits of each scalar of a value, in the order of [`Type::flatten`].
+pub type Bits = Arc<[u64]>;
+
+/// All the shaders of one stage.
+#[derive(Clone, Debug)]
+pub struct Module {
+    pub stage: Stage,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) units: Vec<Unit>,
+    /// What runs before the entry point: globals' initialisers and a snippet's statements.
+    pub(crate) prologue: Vec<Stmt>,
+    pub(crate) prologue_calls: Vec<(Callee, Span)>,
+    /// A fragment shader's `gl_HelperInvocation`, which stores read in every version.
+    pub(crate) helper: Option<VariableId>,
+    /// Where a geometry shader first names a stream other than 0 in a call.
+    pub(crate) other_stream: Option<Span>,
+    /// A snippet's last expression.
+    pub(crate) value: Option<Expr>,
+}
+
+/// One shader of a module.
+#[derive(Clone, Debug)]
+pub(crate) struct Unit {
+    pub dialect: Dialect,
+    pub globals: Vec<VariableId>,
+    pub functions: Vec<FunctionId>,
+    /// From `layout(...) in;` and `layout(...) out;`.
+    pub input: Layout,
+    pub output: Layout,
+    /// The members that a redeclaration of `gl_PerVertex` kept, for inputs and for outputs.
+    pub per_vertex: [Option<Vec<SmolStr>>; 2],
+    /// The `xfb_stride` of each feedback buffer.
+    pub strides: BTreeMap<u32, Setting>,
+}
+
+impl Module {
+    pub fn new(stage: Stage) -> Module {
+        let (variables, functions, units, prologue, prologue_calls) = Default::default();
+        Module { stage, variables, functions, units, prologue, prologue_calls, helper: None, other_stream: None, value: None }
+    }
+
+    /// The globals, each once however many shaders declare it.
+    pub fn globals(&self) -> impl Iterator<Item = (VariableId, &Variable)> {
+        let ids = self.units.iter().flat_map(|unit| &unit.globals);
+        ids.map(|&id| (id, &self[id])).filter(|(_, variable)| variable.linked_to.is_none())
+    }
+
+    /// The functions that have bodies.
+    pub fn definitions(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
+        let all = self.functions.iter().enumerate().map(|(id, function)| (FunctionId(id), function));
+        all.filter(|(_, function)| function.body.is_some())
+    }
+
+    pub fn main(&self) -> Option<FunctionId> {
+        self.definitions().find(|(_, function)| function.name == "main").map(|(id, _)| id)
+    }
+
+    /// The type of a snippet's value.
+    pub fn value_type(&self) -> Type {
+        self.value.as_ref().map_or(Type::Void, |value| value.ty.clone())
+    }
+
+    /// The dialect of the last shader.
+    pub fn dialect(&self) -> Option<Dialect> {
+        self.units.last().map(|unit| unit.dialect)
+    }
+
+    /// What all the shaders declared with `layout(...) in;`.
+    pub fn input_layout(&self) -> Layout {
+        self.merged(|unit| &unit.input)
+    }
+
+    pub(crate) fn merged(&self, part: impl Fn(&Unit) -> &Layout) -> Layout {
+        let mut merged = Layout::default();
+        self.units.iter().flat_map(|unit| part(unit).iter()).for_each(|&s| merged.set(s));
+        merged
+    }
+
+    pub(crate) fn canonical(&self, id: VariableId) -> VariableId {
+        self[id].linked_to.unwrap_or(id)
+    }
+
+    pub(crate) fn definition(&self, id: FunctionId) -> FunctionId {
+        self[id].linked_to.unwrap_or(id)
+    }
+}
+
+macro_rules! arenas {
+    ($($id:ident $item:ident $field:ident;)*) => {$(
+        impl std::ops::Index<$id> for Module {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                &self.$field[id.0]
+            }
+        }
+
+        impl std::ops::IndexMut<$id> for Module {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$field[id.0]
+            }
+        }
+    )*};
+}
+
+arenas! {
+    VariableId Variable variables;
+    FunctionId Function functions;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Storage {
+    /// Local variables and parameters.
+    Local,
+    Global,
+    In,
+    Out,
+    Uniform,
+    Buffer,
+    Shared,
+}
+
+impl fmt::Display for Storage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Storage::Local => "local variable",
+            Storage::Global => "global variable",
+            Storage::In => "input",
+            Storage::Out => "output",
+            Storage::Uniform => "uniform",
+            Storage::Buffer => "buffer variable",
+            Storage::Shared => "shared variable",
+        })
+    }
+}
+
+/// A variable. An interface block is one variable, whose name is empty if it has no instance name.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: SmolStr,
+    pub ty: Type,
+    pub storage: Storage,
+    pub qualifiers: Qualifiers,
+    /// Its declaration, or a built-in's first use.
+    pub span: Span,
+    /// The value of a constant, or the initial one of a uniform or a global.
+    pub value: Option<Bits>,
+    pub is_builtin: bool,
+    pub(crate) is_constant: bool,
+    /// The initialiser of a constant whose value is undefined, so that running it reports that.
+    pub(crate) undefined_value: Option<Arc<Expr>>,
+    pub(crate) usage: Usage,
+    /// The same global in an earlier shader of the stage.
+    pub(crate) linked_to: Option<VariableId>,
+}
+
+impl Variable {
+    pub(crate) fn new(name: SmolStr, ty: Type, storage: Storage, span: Span) -> Variable {
+        let (qualifiers, value, undefined_value, usage, linked_to) = Default::default();
+        let (is_builtin, is_constant) = (false, false);
+        Variable {
+            name, ty, storage, qualifiers, span, value, is_builtin, is_constant, undefined_value,
+            usage, linked_to,
+        }
+    }
+
+    /// The name by which other shaders and the host know it.
+    pub fn interface_name(&self) -> &SmolStr {
+        self.ty.block().map_or(&self.name, |block| &block.name)
+    }
+
+    /// Whether it is an array with an element for each vertex of a primitive or patch.
+    pub(crate) fn is_per_vertex(&self, stage: Stage) -> bool {
+        let is_arrayed = match self.storage {
+            Storage::In => matches!(stage, Stage::TessControl | Stage::TessEvaluation | Stage::Geometry),
+            Storage::Out => stage == Stage::TessControl,
+            _ => false,
+        };
+        is_arrayed && !self.qualifiers.has(Qualifier::Patch) && (!self.is_builtin || self.ty.block().is_some())
+    }
+
+    /// Gives each array without a size just enough elements for the indices that were used.
+    pub(crate) fn settle_sizes(&mut self) {
+        let settled = |ty: &Type, member| match ty {
+            Type::Array(element, None) => Type::Array(element.clone(), Some(self.usage.highest_index.get(&member).map_or(1, |n| n + 1))),
+            _ => ty.clone(),
+        };
+        let mut ty = settled(&self.ty, None);
+        if let Some(block) = ty.block().filter(|block| block.fields.iter().any(|field| field.ty.is_unsized())) {
+            let mut fields = block.fields.clone();
+            let fixed = fields.len() - usize::from(self.storage == Storage::Buffer);
+            fields[..fixed].iter_mut().enumerate().for_each(|(index, field)| field.ty = settled(&field.ty, Some(index)));
+            ty = ty.with_innermost(Type::structure(block.name.clone(), fields, true));
+        }
+        self.ty = ty;
+    }
+
+    pub fn is_used(&self) -> bool {
+        self.usage.used.is_some()
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.usage.written.is_some()
+    }
+}
+
+/// What the code does with a variable.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Usage {
+    pub used: Option<Span>,
+    pub written: Option<Span>,
+    pub written_outside_main: bool,
+    pub indexed_dynamically: bool,
+    pub redeclared: bool,
+    pub initialized: bool,
+    /// The highest constant index into the variable, or into a member, while it had no size.
+    pub highest_index: BTreeMap<Option<usize>, u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    In,
+    Out,
+    InOut,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub name: SmolStr,
+    pub ty: Type,
+    pub direction: Direction,
+    pub words: Words,
+}
+
+impl fmt::Display for Param {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let direction = ["", "out ", "inout "][self.direction as usize];
+        f.write_str(format!("{direction}{} {}", self.ty, self.name).trim_end())
+    }
+}
+
+/// What a caller needs to know about a function.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub name: SmolStr,
+    pub returns: Type,
+    pub params: Vec<Param>,
+}
+
+impl Signature {
+    pub(crate) fn takes_same(&self, other: &Signature, same: impl Fn(&Type, &Type) -> bool) -> bool {
+        self.params.len() == other.params.len()
+            && self.params.iter().zip(&other.params).all(|(a, b)| same(&a.ty, &b.ty))
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let params: Vec<_> = self.params.iter().map(Param::to_string).collect();
+        write!(f, "{} {}({})", self.returns, self.name, params.join(", "))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub signature: Signature,
+    pub span: Span,
+    pub(crate) return_words: Words,
+    /// The subroutine types that it can stand for.
+    pub subroutine_types: Vec<SmolStr>,
+    pub(crate) subroutine_index: Option<u32>,
+    pub(crate) body: Option<Arc<Body>>,
+    /// The definition of a prototype, in another shader of the stage.
+    pub(crate) linked_to: Option<FunctionId>,
+}
+
+impl std::ops::Deref for Function {
+    type Target = Signature;
+    fn deref(&self) -> &Signature {
+        &self.signature
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Body {
+    pub params: Vec<VariableId>,
+    pub statements: Vec<Stmt>,
+    pub calls: Vec<(Callee, Span)>,
+    /// How many expressions it has.
+    pub size: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Callee {
+    Function(FunctionId),
+    /// Any function of this subroutine type.
+    Subroutine(SmolStr),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Stmt {
+    Expr(Expr),
+    Declare(VariableId, Option<Expr>),
+    If(Expr, Vec<Stmt>, Vec<Stmt>),
+    Switch(Expr, Vec<Case>),
+    Loop(Box<Loop>),
+    Break,
+    Continue,
+    Discard,
+    Return(Option<Expr>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    /// `None` is `default`.
+    pub labels: Vec<Option<u64>>,
+    pub body: Vec<Stmt>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Loop {
+    pub header: Span,
+    pub condition: Option<Expr>,
+    pub tests_first: bool,
+    pub body: Vec<Stmt>,
+    pub step: Option<Expr>,
+    /// The variables from outside that it assigns, apart from what its calls do.
+    pub assigned: Vec<VariableId>,
+    pub has_calls: bool,
+    /// A variable that the step assigns, if the loop's header has no other effect.
+    pub counter: Option<VariableId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    pub span: Span,
+    /// Whether it is a constant expression, which depends on its syntax alone.
+    pub constant: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ExprKind {
+    Error,
+    Literal(u64),
+    Variable(VariableId),
+    Field(Box<Expr>, usize),
+    Swizzle(Box<Expr>, SmallVec<[u8; 4]>),
+    Index(Box<[Expr; 2]>),
+    /// The length of an array whose size the checker does not know.
+    Length(Box<Expr>),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<[Expr; 2]>),
+    Assign(Option<BinaryOp>, Box<[Expr; 2]>),
+    /// `++` or `--`, as an addition or a subtraction.
+    Bump { op: BinaryOp, target: Box<Expr>, yields_old: bool },
+    Ternary(Box<[Expr; 3]>),
+    Sequence(Box<[Expr; 2]>),
+    /// A constructor, an initializer list or an implicit conversion.
+    Construct(Vec<Expr>),
+    Call(FunctionId, Vec<Expr>),
+    /// A call through a subroutine uniform.
+    Dispatch(Box<Expr>, Vec<Expr>),
+    Builtin(&'static Overload, Vec<Expr>),
+    Assert(Assertion, Vec<Expr>),
+}
+
+/// A check that tests can call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Assertion {
+    True,
+    Equal,
+    Near,
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: Type, span: Span, constant: bool) -> Expr {
+        Expr { kind, ty, span, constant }
+    }
+
+    pub fn error(span: Span) -> Expr {
+        Expr::new(ExprKind::Error, Type::Error, span, true)
+    }
+
+    /// What this is a part of, if it is a selection.
+    pub fn whole(&self) -> Option<&Expr> {
+        match &self.kind {
+            ExprKind::Field(base, _) | ExprKind::Swizzle(base, _) => Some(base),
+            ExprKind::Index(parts) => Some(&parts[0]),
+            _ => None,
+        }
+    }
+
+    /// The expression itself, then what it is a part of, and so on.
+    pub fn path(&self) -> impl Iterator<Item = &Expr> {
+        std::iter::successors(Some(self), |expr| expr.whole())
+    }
+
+    /// The variable that this is, or is a part of.
+    pub fn root(&self) -> Option<VariableId> {
+        match self.path().last()?.kind {
+            ExprKind::Variable(id) => Some(id),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Instructions in which a lane reads other lanes.
+
+use glslrun_ir::{Lanes, TRUE};
+
+use crate::mask::{CHUNK, Mask};
+use crate::registers::{Chunk, Register, Registers};
+
+/// How many lanes of a unit of work vote together.
+const VOTERS: usize = 32;
+
+#[inline(always)]
+pub(crate) fn across(
+    registers: &mut Registers,
+    [out, value]: [Register; 2],
+    lanes: Lanes,
+    active: &Mask,
+    lanes_per_unit: usize,
+) {
+    match lanes {
+        Lanes::Quad { keep, set } => {
+            let sources: [usize; 4] = std::array::from_fn(|lane| (lane & keep as usize | set as usize) & 3);
+            for (chunk, bits) in active.chunks() {
+                let mut running = Chunk([0; CHUNK]);
+                running.blend(&registers.narrow[value.at(chunk)], bits);
+                let results = registers.narrow[out.at(chunk)].0.chunks_exact_mut(4);
+                for (result, quad) in results.zip(running.0.chunks_exact(4)) {
+                    result.copy_from_slice(&sources.map(|source| quad[source]));
+                }
+            }
+        }
+        Lanes::Any => {
+            let first_voter = |lane: usize| lane - lane % lanes_per_unit % VOTERS;
+            let ayes = active.iter().filter(|&lane| registers.word(value, lane) != 0);
+            let carried: Mask = ayes.map(first_voter).collect();
+            for lane in active.iter() {
+                let result = if carried.contains(first_voter(lane)) { TRUE as u32 } else { 0 };
+                registers.set_word(out, lane, result);
+            }
+        }
+    }
+}
