@@ -11,7 +11,9 @@ impl Module {
         match callee {
             Callee::Function(id) => vec![self.definition(*id)],
             Callee::Subroutine(name) => {
-                let fitting = self.definitions().filter(|(_, function)| function.subroutine_types.contains(name));
+                let fitting = self
+                    .definitions()
+                    .filter(|(_, function)| function.subroutine_types.contains(name));
                 fitting.map(|(id, _)| id).collect()
             }
         }
@@ -19,11 +21,14 @@ impl Module {
 
     pub(crate) fn callees(&self, function: FunctionId) -> Vec<(FunctionId, Span)> {
         let calls = self[function].body.iter().flat_map(|body| &body.calls);
-        calls.flat_map(|(callee, span)| self.targets(callee).into_iter().map(|id| (id, *span))).collect()
+        calls
+            .flat_map(|(callee, span)| self.targets(callee).into_iter().map(|id| (id, *span)))
+            .collect()
     }
 
     pub(crate) fn recursion_error(&self, (callee, span): (FunctionId, Span)) -> Diagnostic {
-        let message = format!("this call of `{}` is recursive, which GLSL does not allow", self[callee].name);
+        let message =
+            format!("this call of `{}` is recursive, which GLSL does not allow", self[callee].name);
         Diagnostic::error(codes::RECURSION, span, message)
     }
 
@@ -43,7 +48,9 @@ impl Module {
         let mut stack = vec![(None, roots.into_iter())];
         while let Some((caller, rest)) = stack.last_mut() {
             match rest.next() {
-                Some((callee, span)) if states[callee.0] == State::Open => return Err((callee, span)),
+                Some((callee, span)) if states[callee.0] == State::Open => {
+                    return Err((callee, span));
+                }
                 Some((callee, _)) if states[callee.0] == State::New => {
                     states[callee.0] = State::Open;
                     stack.push((Some(callee), self.callees(callee).into_iter()));

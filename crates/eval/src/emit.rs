@@ -72,14 +72,7 @@ impl Emitter {
     }
 
     pub fn number(&self, scalar: Scalar, number: f64) -> Val<'_> {
-        let bits = match scalar {
-            Scalar::Bool => (number != 0.0).encode(),
-            Scalar::Float => (number as f32).encode(),
-            Scalar::Double => number.encode(),
-            Scalar::Int | Scalar::Uint => (number as i64 as u32).encode(),
-            Scalar::Int64 | Scalar::Uint64 => (number as i64).encode(),
-        };
-        self.constant(scalar, bits)
+        self.constant(scalar, scalar.encode(number))
     }
 
     pub fn bool(&self, value: bool) -> Val<'_> {
@@ -100,12 +93,20 @@ impl Emitter {
 
     pub fn site(&self, span: Span, event: Event) -> Site {
         let mut places = self.places.borrow_mut();
-        let key = if let Event::Undefined { rule, .. } = event { Some((span, rule.name)) } else { None };
+        let key = match event {
+            Event::Undefined { rule, .. } => Some((span, rule.name)),
+            Event::FailedAssertion(..) => Some((span, "")),
+            _ => None,
+        };
         let site = self.ir().site(key.and_then(|key| places.get(&key).copied()));
         if let Some(key) = key {
             places.entry(key).or_insert(site);
         }
-        self.sites.borrow_mut().push(SiteInfo { span, event, callers: self.callers.borrow().clone() });
+        self.sites.borrow_mut().push(SiteInfo {
+            span,
+            event,
+            callers: self.callers.borrow().clone(),
+        });
         site
     }
 
@@ -120,7 +121,11 @@ impl Emitter {
         operands: &[Val],
     ) -> Origin {
         let is_allowed = || self.allowed.iter().any(|name| name == rule.name);
-        if self.tracking == Tracking::Off || condition.bits() == Some(0) || !self.ir().is_reachable() || is_allowed() {
+        if self.tracking == Tracking::Off
+            || condition.bits() == Some(0)
+            || !self.ir().is_reachable()
+            || is_allowed()
+        {
             return None;
         }
         let types = operands.iter().map(|operand| operand.scalar).collect();
@@ -133,7 +138,12 @@ impl Emitter {
         }
         let (site, condition) = (self.site(span, event), condition.value);
         let operands = operands.iter().map(|operand| operand.value).collect();
-        Some(self.ir().define(Width::Word, |result| Inst::Flag { result, site, condition, operands }))
+        Some(self.ir().define(Width::Word, |result| Inst::Flag {
+            result,
+            site,
+            condition,
+            operands,
+        }))
     }
 
     /// The first of two origins that applies.
@@ -147,7 +157,8 @@ impl Emitter {
         if self.tracking != Tracking::On || values.iter().all(|value| value.bits().is_some()) {
             return;
         }
-        let (site, detail) = (self.site(span, Event::Use(purpose)), detail.unwrap_or(self.uint(0)).value);
+        let (site, detail) =
+            (self.site(span, Event::Use(purpose)), detail.unwrap_or(self.uint(0)).value);
         for &Val { value, .. } in values {
             self.ir().effect(Inst::Use { value, site, detail });
         }
@@ -199,7 +210,8 @@ impl<'e> Val<'e> {
 
     /// Applies an operation on this value's type. The result has that type too.
     pub fn op(self, name: Name, others: &[Val]) -> Val<'e> {
-        let args: SmallVec<[Value; 3]> = [self.value].into_iter().chain(others.iter().map(|v| v.value)).collect();
+        let args: SmallVec<[Value; 3]> =
+            [self.value].into_iter().chain(others.iter().map(|v| v.value)).collect();
         Val { value: self.e.ir().op(Op::new(name, self.scalar.kind()), &args), ..self }
     }
 
@@ -265,7 +277,10 @@ impl<'e> Val<'e> {
 
     /// `self & other` for conditions, which is constant if either is constantly false.
     pub fn and(self, other: Val<'e>) -> Val<'e> {
-        [self, other].into_iter().find(|side| side.bits() == Some(0)).unwrap_or_else(|| self & other)
+        [self, other]
+            .into_iter()
+            .find(|side| side.bits() == Some(0))
+            .unwrap_or_else(|| self & other)
     }
 
     pub fn is_nan(self) -> Val<'e> {
@@ -279,7 +294,8 @@ impl<'e> Val<'e> {
     /// `yes` where this Boolean is true, else `no`.
     pub fn select(self, yes: Val<'e>, no: impl Operand<'e>) -> Val<'e> {
         let args = [self.value, yes.value, no.beside(yes).value];
-        let kind = if yes.scalar == Scalar::Bool { Kind::Bool } else { yes.unsigned().scalar.kind() };
+        let kind =
+            if yes.scalar == Scalar::Bool { Kind::Bool } else { yes.unsigned().scalar.kind() };
         Val { value: self.e.ir().op(Op::new(Name::Select, kind), &args), ..yes }
     }
 
@@ -294,7 +310,13 @@ impl<'e> Val<'e> {
             Scalar::Double => Name::ToF64,
             _ if from.is_integer() && from.words() == scalar.words() => return self.cast(scalar),
             _ if from.is_integer() && !widens => Name::ToU32,
-            _ if from.is_integer() => if from.is_signed() { Name::ToI64 } else { Name::ToU64 },
+            _ if from.is_integer() => {
+                if from.is_signed() {
+                    Name::ToI64
+                } else {
+                    Name::ToU64
+                }
+            }
             Scalar::Int => Name::ToI32,
             Scalar::Uint => Name::ToU32,
             Scalar::Int64 => Name::ToI64,
@@ -308,7 +330,10 @@ impl<'e> Val<'e> {
         match self.scalar {
             Scalar::Bool => [self.to(Scalar::Uint)].into_iter().collect(),
             _ if self.scalar.words() == 1 => [self.unsigned()].into_iter().collect(),
-            _ => [Name::ToU32, Name::HighWord].map(|half| self.unsigned().apply(half).cast(Scalar::Uint)).into_iter().collect(),
+            _ => [Name::ToU32, Name::HighWord]
+                .map(|half| self.unsigned().apply(half).cast(Scalar::Uint))
+                .into_iter()
+                .collect(),
         }
     }
 
@@ -322,14 +347,20 @@ impl<'e> Val<'e> {
 
     pub fn across(self, lanes: Lanes) -> Val<'e> {
         let (width, value) = (self.scalar.kind().width(), self.value);
-        Val { value: self.e.ir().define(width, |result| Inst::Across { result, lanes, value }), ..self }
+        Val {
+            value: self.e.ir().define(width, |result| Inst::Across { result, lanes, value }),
+            ..self
+        }
     }
 
     /// A copy that is undefined wherever `origin` applies.
     pub fn marked(self, origin: Origin) -> Val<'e> {
         let Some(origin) = origin else { return self };
         let (width, value) = (self.scalar.kind().width(), self.value);
-        Val { value: self.e.ir().define(width, |result| Inst::Mark { result, value, origin }), ..self }
+        Val {
+            value: self.e.ir().define(width, |result| Inst::Mark { result, value, origin }),
+            ..self
+        }
     }
 }
 

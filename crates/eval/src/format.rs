@@ -2,7 +2,7 @@
 
 use glslrun_ir::Name;
 
-use crate::emit::{Val, any};
+use crate::emit::{Emitter, Tracking, Val, any};
 use crate::types::Scalar;
 
 /// How the bits of a channel stand for a number.
@@ -74,6 +74,12 @@ impl Format {
         FORMATS.iter().copied().find(|format| format.name == name)
     }
 
+    /// The format that holds a shader's four components unchanged.
+    pub fn widest(scalar: Scalar) -> Format {
+        let fits = |format: &Format| format.channel_bits == [32; 4] && format.scalar() == scalar;
+        FORMATS.iter().copied().find(fits).unwrap_or(Format::RGBA32F)
+    }
+
     pub(crate) fn is_in_es(self) -> bool {
         FORMATS[..IN_ES].contains(&self)
     }
@@ -94,7 +100,11 @@ impl Format {
 
     /// The type of a channel's bits.
     fn field(self) -> Scalar {
-        if matches!(self.encoding, Encoding::Snorm | Encoding::Int) { Scalar::Int } else { Scalar::Uint }
+        if matches!(self.encoding, Encoding::Snorm | Encoding::Int) {
+            Scalar::Int
+        } else {
+            Scalar::Uint
+        }
     }
 
     /// Each channel's word, lowest bit and number of bits.
@@ -103,6 +113,34 @@ impl Format {
             let at = std::mem::replace(start, *start + bits);
             Some((at as usize / 32, at as i32 % 32, bits))
         })
+    }
+
+    /// The words of a texel, for the host.
+    pub fn pack(self, color: [f64; 4]) -> Vec<u32> {
+        if self == Format::RGBA8 {
+            let bytes = color
+                .map(|channel| ((channel as f32).clamp(0.0, 1.0) * 255.0).round_ties_even() as u8);
+            return vec![u32::from_le_bytes(bytes)];
+        }
+        let e = Emitter::new(Tracking::Off, Vec::new());
+        let words = self.encode(&color.map(|channel| e.number(self.scalar(), channel)));
+        words.iter().filter_map(|word| word.bits()).map(|bits| bits as u32).collect()
+    }
+
+    /// The colour of the texel that `words` start with, for the host.
+    pub fn unpack(self, words: &[u32]) -> [f64; 4] {
+        match self {
+            Format::RGBA8 => words[0].to_le_bytes().map(|byte| (f32::from(byte) / 255.0).into()),
+            _ if self.channel_bits == [32; 4] => {
+                [0, 1, 2, 3].map(|n| self.scalar().decode(words[n].into()))
+            }
+            _ => {
+                let e = Emitter::new(Tracking::Off, Vec::new());
+                let words: Vec<_> =
+                    words[..self.words()].iter().map(|&word| e.uint(word)).collect();
+                self.decode(&words).map(|channel| self.scalar().decode(channel.bits().unwrap_or(0)))
+            }
+        }
     }
 
     /// A missing colour channel is 0, and a missing alpha is 1.
@@ -133,7 +171,10 @@ impl Format {
                 (_, 32) => return (word, x.unsigned()),
                 (Encoding::Unorm | Encoding::Snorm, _) => quantize(x, self.field(), bits),
                 (Encoding::Float, 16) => x.apply(Name::ToHalf).unsigned(),
-                (Encoding::Float, _) => (x.lt(0).select(x.like(0.0), x).apply(Name::ToHalf).unsigned() & 0x7fff) >> (15 - bits as i32),
+                (Encoding::Float, _) => {
+                    (x.lt(0).select(x.like(0.0), x).apply(Name::ToHalf).unsigned() & 0x7fff)
+                        >> (15 - bits as i32)
+                }
                 (Encoding::Int, _) => x.clamp(-scale(x.scalar, bits) - 1.0, scale(x.scalar, bits)),
                 (Encoding::Uint, _) => x.min(scale(x.scalar, bits)),
             };
@@ -141,6 +182,9 @@ impl Format {
             (word, field.unsigned() << low)
         });
         let fields: Vec<_> = fields.collect();
-        fields.chunk_by(|a, b| a.0 == b.0).map(|word| any(word.iter().map(|field| field.1))).collect()
+        fields
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|word| any(word.iter().map(|field| field.1)))
+            .collect()
     }
 }

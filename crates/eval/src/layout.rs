@@ -40,9 +40,17 @@ pub struct Arrangement {
 #[derive(Clone, Debug)]
 pub enum Parts {
     /// A scalar or a vector, with the offset of each component. An opaque handle is an `int`.
-    Components { scalar: Scalar, offsets: SmallVec<[u32; 4]>, is_opaque: bool },
+    Components {
+        scalar: Scalar,
+        offsets: SmallVec<[u32; 4]>,
+        is_opaque: bool,
+    },
     /// An array's elements or a matrix's columns.
-    Repeated { element: Arc<Arrangement>, stride: u64, length: Option<u32> },
+    Repeated {
+        element: Arc<Arrangement>,
+        stride: u64,
+        length: Option<u32>,
+    },
     Fields(Arc<[(u64, Arrangement)]>),
 }
 
@@ -117,7 +125,11 @@ fn array(element: Arrangement, length: Option<u32>, packing: Packing) -> Arrange
     let alignment = element.alignment.max(packing.aggregate_alignment());
     let stride = element.size.next_multiple_of(alignment);
     let size = stride * u64::from(length.unwrap_or(0));
-    Arrangement { parts: Parts::Repeated { element: element.into(), stride, length }, size, alignment }
+    Arrangement {
+        parts: Parts::Repeated { element: element.into(), stride, length },
+        size,
+        alignment,
+    }
 }
 
 fn matrix(basic: Basic, packing: Packing, row_major: bool) -> Arrangement {
@@ -128,7 +140,8 @@ fn matrix(basic: Basic, packing: Packing, row_major: bool) -> Arrangement {
     let whole = array(vector(scalar.vector(columns), packing, false), Some(rows.into()), packing);
     let row_stride = (whole.size / u64::from(rows)) as u32;
     let offsets = (0..u32::from(rows)).map(|row| row * row_stride).collect();
-    let column = Arrangement { parts: Parts::Components { scalar, offsets, is_opaque: false }, ..whole };
+    let column =
+        Arrangement { parts: Parts::Components { scalar, offsets, is_opaque: false }, ..whole };
     let (stride, length) = (scalar.words().into(), Some(columns.into()));
     Arrangement { parts: Parts::Repeated { element: column.into(), stride, length }, ..whole }
 }

@@ -27,5 +27,8 @@ mod types;
 
 pub use check::{Mode, check};
 pub use lower::{Bindings, ColorOutput, Entry, Lowered, Options, Port, lower};
-pub use tree::{Assertion, Bits, Direction, Function, FunctionId, Module, Param, Signature, Storage, Variable, VariableId};
+pub use tree::{
+    Assertion, Bits, Direction, Function, FunctionId, Module, Param, Signature, Storage, Variable,
+    VariableId,
+};
 pub use types::{Basic, Dimensions, Field, Scalar, Struct, Target, TextureType, Type};

@@ -27,7 +27,9 @@ pub fn is_finite(scalar: Scalar, bits: u64) -> bool {
 
 fn literal(scalar: Scalar, bits: u64) -> String {
     let suffix = match scalar {
-        Scalar::Float if !is_finite(scalar, bits) => return format!("uintBitsToFloat({bits:#010x}u)"),
+        Scalar::Float if !is_finite(scalar, bits) => {
+            return format!("uintBitsToFloat({bits:#010x}u)");
+        }
         Scalar::Double if !is_finite(scalar, bits) => {
             return format!("packDouble2x32(uvec2({:#010x}u, {:#010x}u))", bits as u32, bits >> 32);
         }
@@ -49,10 +51,18 @@ pub fn parts<'b>(ty: &Type, bits: &'b [u64]) -> Vec<(Type, &'b [u64])> {
         (ty, part)
     };
     match ty {
-        Type::Array(element, length) => (0..length.unwrap_or(0)).map(|_| take((**element).clone())).collect(),
-        Type::Struct(definition) => definition.fields.iter().map(|field| take(field.ty.clone())).collect(),
-        Type::Basic(basic) if basic.is_matrix() => (0..basic.columns).map(|_| take(basic.column().into())).collect(),
-        Type::Basic(basic) if basic.is_vector() => (0..basic.rows).map(|_| take(basic.scalar.vector(1).into())).collect(),
+        Type::Array(element, length) => {
+            (0..length.unwrap_or(0)).map(|_| take((**element).clone())).collect()
+        }
+        Type::Struct(definition) => {
+            definition.fields.iter().map(|field| take(field.ty.clone())).collect()
+        }
+        Type::Basic(basic) if basic.is_matrix() => {
+            (0..basic.columns).map(|_| take(basic.column().into())).collect()
+        }
+        Type::Basic(basic) if basic.is_vector() => {
+            (0..basic.rows).map(|_| take(basic.scalar.vector(1).into())).collect()
+        }
         _ => Vec::new(),
     }
 }

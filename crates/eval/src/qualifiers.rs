@@ -105,7 +105,10 @@ impl std::fmt::Display for Setting {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         use Key::*;
         match self.key {
-            Packing | MatrixOrder | Format | Primitive | Spacing | Winding | PointMode | OriginUpperLeft | PixelCenterInteger | EarlyFragmentTests | Depth => f.write_str(self.word),
+            Packing | MatrixOrder | Format | Primitive | Spacing | Winding | PointMode
+            | OriginUpperLeft | PixelCenterInteger | EarlyFragmentTests | Depth => {
+                f.write_str(self.word)
+            }
             _ => write!(f, "{} = {}", self.word, self.number),
         }
     }

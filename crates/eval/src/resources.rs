@@ -1,5 +1,6 @@
 //! The memory that a program's host fills: loose uniforms, blocks and atomic counters.
 
+use glslrun_parser::ast::Qualifier;
 use glslrun_parser::{SmolStr, Span, Stage};
 use rustc_hash::FxHashMap;
 
@@ -33,6 +34,7 @@ pub struct Uniform {
     pub format: Option<Format>,
     pub has_default: bool,
     pub is_used: bool,
+    pub is_read_only: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -47,7 +49,6 @@ pub struct Block {
     pub binding: Option<u32>,
     /// Its elements' numbers among those of all blocks.
     pub elements: std::ops::Range<usize>,
-    pub is_written: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -111,7 +112,8 @@ impl Resources {
 
     fn add_block(&mut self, variable: &Variable) {
         let (name, layout) = (variable.interface_name(), &variable.qualifiers.layout);
-        let index = *self.block_index.entry((name.clone(), variable.storage)).or_insert(self.blocks.len());
+        let index =
+            *self.block_index.entry((name.clone(), variable.storage)).or_insert(self.blocks.len());
         if index == self.blocks.len() {
             let (ty, first) = (variable.ty.innermost().clone(), self.block_elements());
             self.blocks.push(Block {
@@ -123,19 +125,21 @@ impl Resources {
                 span: variable.span,
                 binding: None,
                 elements: first..first + variable.ty.elements() as usize,
-                is_written: false,
             });
         }
         let block = &mut self.blocks[index];
         block.binding = block.binding.or(layout.number(Key::Binding));
-        block.is_written |= variable.is_written();
     }
 
     fn add_uniform(&mut self, variable: &Variable, module: &Module) {
         let (stage, layout) = (owner(variable, module.stage), &variable.qualifiers.layout);
-        let index = *self.uniform_index.entry((variable.name.clone(), stage)).or_insert(self.uniforms.len());
+        let index = *self
+            .uniform_index
+            .entry((variable.name.clone(), stage))
+            .or_insert(self.uniforms.len());
         if index == self.uniforms.len() {
-            let (arrangement, offset) = (Arrangement::new(&variable.ty, Packing::Words), self.defaults.len());
+            let (arrangement, offset) =
+                (Arrangement::new(&variable.ty, Packing::Words), self.defaults.len());
             self.defaults.resize(offset + arrangement.size as usize, 0);
             self.uniforms.push(Uniform {
                 name: variable.name.clone(),
@@ -147,23 +151,27 @@ impl Resources {
                 format: layout.word(Key::Format).and_then(Format::from_name),
                 has_default: false,
                 is_used: false,
+                is_read_only: variable.qualifiers.has(Qualifier::ReadOnly),
             });
         }
         let uniform = &mut self.uniforms[index];
         uniform.is_used |= variable.is_used();
         let number = |key| layout.number(key).map(u64::from);
-        let mut initial: Box<dyn Iterator<Item = u64>> = match (&variable.value, variable.ty.innermost(), number(Key::Binding)) {
-            (Some(bits), ..) => Box::new(bits.iter().copied()),
-            (_, Type::AtomicCounter, Some(binding)) => {
-                Box::new(binding * u64::from(counter_words()) + number(Key::Offset).unwrap_or(0) / 4..)
-            }
-            (_, Type::Subroutine(name), _) => {
-                let first = module.definitions().find(|(_, function)| function.subroutine_types.contains(name));
-                Box::new(std::iter::repeat(first.map_or(0, |(id, _)| id.number().into())))
-            }
-            (.., Some(binding)) => Box::new(binding..),
-            _ => return,
-        };
+        let mut initial: Box<dyn Iterator<Item = u64>> =
+            match (&variable.value, variable.ty.innermost(), number(Key::Binding)) {
+                (Some(bits), ..) => Box::new(bits.iter().copied()),
+                (_, Type::AtomicCounter, Some(binding)) => Box::new(
+                    binding * u64::from(counter_words()) + number(Key::Offset).unwrap_or(0) / 4..,
+                ),
+                (_, Type::Subroutine(name), _) => {
+                    let first = module
+                        .definitions()
+                        .find(|(_, function)| function.subroutine_types.contains(name));
+                    Box::new(std::iter::repeat(first.map_or(0, |(id, _)| id.number().into())))
+                }
+                (.., Some(binding)) => Box::new(binding..),
+                _ => return,
+            };
         uniform.has_default = true;
         uniform.arrangement.for_each_scalar(uniform.offset, 0, &mut |offset, scalar, _| {
             write_scalar(&mut self.defaults, offset, scalar, initial.next().unwrap_or(0));

@@ -35,3 +35,6 @@ glslrun_parser::declare_codes! {
     MISSING_RETURN = "missing-return", Shader,
         "A function that returns a value reached its end without `return`.";
 }
+
+/// The rules that warn even where undefined results are errors.
+pub static ONLY_WARN: &[&glslrun_parser::Code] = &[REVERSED_EDGES];

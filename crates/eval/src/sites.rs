@@ -26,12 +26,16 @@ pub struct Caller {
 
 #[derive(Clone, Debug)]
 pub enum Event {
-    Undefined { rule: &'static Code, message: Cow<'static, str>, operands: Vec<Scalar> },
+    Undefined {
+        rule: &'static Code,
+        message: Cow<'static, str>,
+        operands: Vec<Scalar>,
+    },
     Use(Purpose),
     Loop,
     Call,
-    /// Logs the arguments, which have these types and places.
-    FailedAssertion(Assertion, Vec<(Type, Span)>),
+    /// Logs the arguments, which have these types.
+    FailedAssertion(Assertion, Vec<Type>),
 }
 
 impl Event {
@@ -55,7 +59,10 @@ pub enum Purpose {
     Result,
     Output(SmolStr),
     /// A store to a buffer or an image. The report's detail is the index, if it is an element.
-    Store { name: SmolStr, is_element: bool },
+    Store {
+        name: SmolStr,
+        is_element: bool,
+    },
 }
 
 impl Purpose {

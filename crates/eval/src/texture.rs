@@ -49,14 +49,22 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub const LESS_OR_EQUAL: Comparison = Comparison { less: true, equal: true, greater: false };
-
-    /// Reads OpenGL's names, such as `lequal`.
-    pub fn from_name(name: &str) -> Option<Comparison> {
-        let names = ["never", "less", "equal", "lequal", "greater", "notequal", "gequal", "always"];
-        let bits = names.iter().position(|&known| known == name)?;
-        Some(Comparison { less: bits & 1 != 0, equal: bits & 2 != 0, greater: bits & 4 != 0 })
-    }
+    /// By OpenGL's names.
+    pub const NAMES: [(&str, Comparison); 8] = {
+        const fn of(less: bool, equal: bool, greater: bool) -> Comparison {
+            Comparison { less, equal, greater }
+        }
+        [
+            ("never", of(false, false, false)),
+            ("less", of(true, false, false)),
+            ("equal", of(false, true, false)),
+            ("lequal", of(true, true, false)),
+            ("greater", of(false, false, true)),
+            ("notequal", of(true, false, true)),
+            ("gequal", of(false, true, true)),
+            ("always", of(true, true, true)),
+        ]
+    };
 }
 
 /// Where a component of the result comes from.
@@ -96,7 +104,7 @@ impl Default for Sampler {
             mipmap: None,
             wrap: [Wrap::Repeat; 3],
             border: [0.0; 4],
-            comparison: Comparison::LESS_OR_EQUAL,
+            comparison: Comparison { less: true, equal: true, greater: false },
             lod_bias: 0.0,
             lod_range: [-1000.0, 1000.0],
             depth_mode: UNSWIZZLED,

@@ -64,7 +64,17 @@ pub(crate) struct Unit {
 impl Module {
     pub fn new(stage: Stage) -> Module {
         let (variables, functions, units, prologue, prologue_calls) = Default::default();
-        Module { stage, variables, functions, units, prologue, prologue_calls, helper: None, other_stream: None, value: None }
+        Module {
+            stage,
+            variables,
+            functions,
+            units,
+            prologue,
+            prologue_calls,
+            helper: None,
+            other_stream: None,
+            value: None,
+        }
     }
 
     /// The globals, each once however many shaders declare it.
@@ -75,7 +85,8 @@ impl Module {
 
     /// The functions that have bodies.
     pub fn definitions(&self) -> impl Iterator<Item = (FunctionId, &Function)> {
-        let all = self.functions.iter().enumerate().map(|(id, function)| (FunctionId(id), function));
+        let all =
+            self.functions.iter().enumerate().map(|(id, function)| (FunctionId(id), function));
         all.filter(|(_, function)| function.body.is_some())
     }
 
@@ -186,8 +197,17 @@ impl Variable {
         let (qualifiers, value, undefined_value, usage, linked_to) = Default::default();
         let (is_builtin, is_constant) = (false, false);
         Variable {
-            name, ty, storage, qualifiers, span, value, is_builtin, is_constant, undefined_value,
-            usage, linked_to,
+            name,
+            ty,
+            storage,
+            qualifiers,
+            span,
+            value,
+            is_builtin,
+            is_constant,
+            undefined_value,
+            usage,
+            linked_to,
         }
     }
 
@@ -199,24 +219,36 @@ impl Variable {
     /// Whether it is an array with an element for each vertex of a primitive or patch.
     pub(crate) fn is_per_vertex(&self, stage: Stage) -> bool {
         let is_arrayed = match self.storage {
-            Storage::In => matches!(stage, Stage::TessControl | Stage::TessEvaluation | Stage::Geometry),
+            Storage::In => {
+                matches!(stage, Stage::TessControl | Stage::TessEvaluation | Stage::Geometry)
+            }
             Storage::Out => stage == Stage::TessControl,
             _ => false,
         };
-        is_arrayed && !self.qualifiers.has(Qualifier::Patch) && (!self.is_builtin || self.ty.block().is_some())
+        is_arrayed
+            && !self.qualifiers.has(Qualifier::Patch)
+            && (!self.is_builtin || self.ty.block().is_some())
     }
 
     /// Gives each array without a size just enough elements for the indices that were used.
     pub(crate) fn settle_sizes(&mut self) {
         let settled = |ty: &Type, member| match ty {
-            Type::Array(element, None) => Type::Array(element.clone(), Some(self.usage.highest_index.get(&member).map_or(1, |n| n + 1))),
+            Type::Array(element, None) => Type::Array(
+                element.clone(),
+                Some(self.usage.highest_index.get(&member).map_or(1, |n| n + 1)),
+            ),
             _ => ty.clone(),
         };
         let mut ty = settled(&self.ty, None);
-        if let Some(block) = ty.block().filter(|block| block.fields.iter().any(|field| field.ty.is_unsized())) {
+        if let Some(block) =
+            ty.block().filter(|block| block.fields.iter().any(|field| field.ty.is_unsized()))
+        {
             let mut fields = block.fields.clone();
             let fixed = fields.len() - usize::from(self.storage == Storage::Buffer);
-            fields[..fixed].iter_mut().enumerate().for_each(|(index, field)| field.ty = settled(&field.ty, Some(index)));
+            fields[..fixed]
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, field)| field.ty = settled(&field.ty, Some(index)));
             ty = ty.with_innermost(Type::structure(block.name.clone(), fields, true));
         }
         self.ty = ty;
@@ -275,7 +307,11 @@ pub struct Signature {
 }
 
 impl Signature {
-    pub(crate) fn takes_same(&self, other: &Signature, same: impl Fn(&Type, &Type) -> bool) -> bool {
+    pub(crate) fn takes_same(
+        &self,
+        other: &Signature,
+        same: impl Fn(&Type, &Type) -> bool,
+    ) -> bool {
         self.params.len() == other.params.len()
             && self.params.iter().zip(&other.params).all(|(a, b)| same(&a.ty, &b.ty))
     }
@@ -381,7 +417,11 @@ pub(crate) enum ExprKind {
     Binary(BinaryOp, Box<[Expr; 2]>),
     Assign(Option<BinaryOp>, Box<[Expr; 2]>),
     /// `++` or `--`, as an addition or a subtraction.
-    Bump { op: BinaryOp, target: Box<Expr>, yields_old: bool },
+    Bump {
+        op: BinaryOp,
+        target: Box<Expr>,
+        yields_old: bool,
+    },
     Ternary(Box<[Expr; 3]>),
     Sequence(Box<[Expr; 2]>),
     /// A constructor, an initializer list or an implicit conversion.

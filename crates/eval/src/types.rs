@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glslrun_ir::Kind;
+use glslrun_ir::{Kind, Lane};
 use glslrun_parser::{SmolStr, Span};
 
 use crate::qualifiers::Qualifiers;
@@ -39,7 +39,7 @@ impl Scalar {
         SCALARS.iter().find(|row| row.2 == prefix).map(|row| row.0)
     }
 
-    pub(crate) fn kind(self) -> Kind {
+    pub fn kind(self) -> Kind {
         SCALARS[self as usize].3
     }
 
@@ -58,6 +58,28 @@ impl Scalar {
     /// How many 32-bit words it takes in memory.
     pub fn words(self) -> u32 {
         1 + u32::from(self.kind().is_wide())
+    }
+
+    /// The bits of the nearest value of this type.
+    pub fn encode(self, number: f64) -> u64 {
+        match self {
+            Scalar::Bool => (number != 0.0).encode(),
+            Scalar::Float => (number as f32).encode(),
+            Scalar::Double => number.encode(),
+            Scalar::Int | Scalar::Uint => (number as i64 as u32).encode(),
+            Scalar::Int64 | Scalar::Uint64 => (number as i64).encode(),
+        }
+    }
+
+    pub fn decode(self, bits: u64) -> f64 {
+        match self {
+            Scalar::Bool => f64::from(bits != 0),
+            Scalar::Float => f32::decode(bits).into(),
+            Scalar::Double => f64::decode(bits),
+            Scalar::Int => i32::decode(bits).into(),
+            Scalar::Int64 => i64::decode(bits) as f64,
+            Scalar::Uint | Scalar::Uint64 => bits as f64,
+        }
     }
 
     pub const fn vector(self, size: u8) -> Basic {
@@ -99,7 +121,8 @@ impl Basic {
     }
 
     fn from_name(name: &str) -> Option<Basic> {
-        let size = |text: &str| ["2", "3", "4"].iter().position(|&n| n == text).map(|n| n as u8 + 2);
+        let size =
+            |text: &str| ["2", "3", "4"].iter().position(|&n| n == text).map(|n| n as u8 + 2);
         if let Some((prefix, rows)) = name.split_once("vec") {
             return Some(Scalar::from_prefix(prefix)?.vector(size(rows)?));
         }
@@ -302,7 +325,7 @@ impl Type {
     }
 
     /// The same array dimensions around another type.
-    pub(crate) fn with_innermost(&self, innermost: Type) -> Type {
+    pub fn with_innermost(&self, innermost: Type) -> Type {
         match self {
             Type::Array(element, length) => element.with_innermost(innermost).array(*length),
             _ => innermost,
@@ -311,7 +334,8 @@ impl Type {
 
     /// How many locations it takes as a uniform.
     pub(crate) fn uniform_locations(&self) -> u64 {
-        let fields = |inner: &Struct| inner.fields.iter().map(|field| field.ty.uniform_locations()).sum();
+        let fields =
+            |inner: &Struct| inner.fields.iter().map(|field| field.ty.uniform_locations()).sum();
         self.elements() * self.innermost().as_struct().map_or(1, fields)
     }
 

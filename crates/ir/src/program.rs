@@ -193,7 +193,10 @@ impl Inst {
     pub fn operands(&self) -> Args {
         match self {
             Inst::Op { args, .. } | Inst::Atomic { args, .. } => args.clone(),
-            Inst::Load { address: a, .. } | Inst::If { condition: a } | Inst::Fill { value: a, .. } | Inst::Across { value: a, .. } => Args::from_slice(&[*a]),
+            Inst::Load { address: a, .. }
+            | Inst::If { condition: a }
+            | Inst::Fill { value: a, .. }
+            | Inst::Across { value: a, .. } => Args::from_slice(&[*a]),
             Inst::Store { address: a, value: b, .. }
             | Inst::Mark { value: a, origin: b, .. }
             | Inst::Use { value: a, detail: b, .. }
@@ -201,7 +204,7 @@ impl Inst {
             Inst::Loop { inits: args, .. }
             | Inst::Jump { args, .. }
             | Inst::Repeat { args }
- | Inst::Log { args, .. }
+            | Inst::Log { args, .. }
             | Inst::Call { args, .. } => Args::from_slice(args),
             Inst::Flag { condition, operands, .. } => {
                 operands.iter().chain([condition]).copied().collect()
@@ -219,7 +222,10 @@ impl Inst {
         let apply = |value: &mut Value| *value = map(*value);
         match self {
             Inst::Op { args, .. } | Inst::Atomic { args, .. } => args.iter_mut().for_each(apply),
-            Inst::Load { address: a, .. } | Inst::If { condition: a } | Inst::Fill { value: a, .. } | Inst::Across { value: a, .. } => apply(a),
+            Inst::Load { address: a, .. }
+            | Inst::If { condition: a }
+            | Inst::Fill { value: a, .. }
+            | Inst::Across { value: a, .. } => apply(a),
             Inst::Store { address: a, value: b, .. }
             | Inst::Mark { value: a, origin: b, .. }
             | Inst::Use { value: a, detail: b, .. }
@@ -227,7 +233,7 @@ impl Inst {
             Inst::Loop { inits: args, .. }
             | Inst::Jump { args, .. }
             | Inst::Repeat { args }
- | Inst::Log { args, .. }
+            | Inst::Log { args, .. }
             | Inst::Call { args, .. } => args.iter_mut().for_each(apply),
             Inst::Flag { condition, operands, .. } => {
                 operands.iter_mut().chain([condition]).for_each(apply)
@@ -245,7 +251,9 @@ impl Inst {
         match self {
             Inst::Op { result, .. }
             | Inst::Load { result, .. }
-            | Inst::Size { result, .. } | Inst::Atomic { result, .. } | Inst::Across { result, .. }
+            | Inst::Size { result, .. }
+            | Inst::Atomic { result, .. }
+            | Inst::Across { result, .. }
             | Inst::Flag { result, .. }
             | Inst::Mark { result, .. } => std::slice::from_ref(result),
             Inst::Block { results, .. }

@@ -113,3 +113,18 @@ pub(crate) fn single_token(text: &str) -> Option<Kind> {
     let kind = lexer.next()?.ok()?;
     (lexer.remainder().is_empty() && kind != Kind::Space).then_some(kind)
 }
+
+fn significant(text: &str) -> impl Iterator<Item = (Kind, &str)> {
+    let tokens =
+        Kind::lexer(text).spanned().filter_map(|(kind, range)| Some((kind.ok()?, &text[range])));
+    tokens.filter(|(kind, _)| !matches!(kind, Kind::Space | Kind::Newline))
+}
+
+/// The names and keywords of a text that has not been preprocessed, without those in comments.
+pub fn words(text: &str) -> Vec<&str> {
+    significant(text).filter(|(kind, _)| *kind == Kind::Word).map(|(_, word)| word).collect()
+}
+
+pub fn has_version_line(text: &str) -> bool {
+    significant(text).map(|(_, token)| token).take(2).eq(["#", "version"])
+}

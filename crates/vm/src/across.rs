@@ -18,7 +18,8 @@ pub(crate) fn across(
 ) {
     match lanes {
         Lanes::Quad { keep, set } => {
-            let sources: [usize; 4] = std::array::from_fn(|lane| (lane & keep as usize | set as usize) & 3);
+            let sources: [usize; 4] =
+                std::array::from_fn(|lane| (lane & keep as usize | set as usize) & 3);
             for (chunk, bits) in active.chunks() {
                 let mut running = Chunk([0; CHUNK]);
                 running.blend(&registers.narrow[value.at(chunk)], bits);

@@ -26,7 +26,13 @@ pub(crate) enum Instr {
     Copy(Copy),
     Load(Register, Location),
     Store(Location, Register),
-    Atomic { out: Register, update: Update, at: Location, value: Register, expected: Register },
+    Atomic {
+        out: Register,
+        update: Update,
+        at: Location,
+        value: Register,
+        expected: Register,
+    },
     Fill(MemoryId, Register),
     Across(Register, Lanes, Register),
     Log(Site, Box<[Register]>),
@@ -94,7 +100,9 @@ impl Executable {
     pub fn machine_bytes(&self) -> u64 {
         let private = self.memories.iter().map(|memory| match memory {
             Memory::Private { words } => u64::from(*words) * self.chunks as u64,
-            Memory::Shared { words } => u64::from(*words) * self.units.div_ceil(crate::mask::CHUNK) as u64,
+            Memory::Shared { words } => {
+                u64::from(*words) * self.units.div_ceil(crate::mask::CHUNK) as u64
+            }
             _ => 0,
         });
         let chunks =

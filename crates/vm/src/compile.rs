@@ -37,7 +37,11 @@ impl Executable {
         let registers = |values: &[Value]| values.iter().map(|&v| allocation.get(v)).collect();
         let mut read = vec![false; program.value_count()];
         let results = program.entry().results.iter().copied();
-        program.instructions().flat_map(Inst::operands).chain(results).for_each(|v| read[v.index()] = true);
+        program
+            .instructions()
+            .flat_map(Inst::operands)
+            .chain(results)
+            .for_each(|v| read[v.index()] = true);
         Executable {
             code,
             chunks,
@@ -183,8 +187,12 @@ impl<'p> Compiler<'p> {
                 expected: self.register(args[2]),
             },
             Inst::Fill { memory, value } => Instr::Fill(memory, self.register(value)),
-            Inst::Across { result, lanes, value } => Instr::Across(self.register(result), lanes, self.register(value)),
-            Inst::Log { site, ref args } => Instr::Log(site, args.iter().map(|&arg| self.register(arg)).collect()),
+            Inst::Across { result, lanes, value } => {
+                Instr::Across(self.register(result), lanes, self.register(value))
+            }
+            Inst::Log { site, ref args } => {
+                Instr::Log(site, args.iter().map(|&arg| self.register(arg)).collect())
+            }
             Inst::Size { result, memory } => Instr::Size(self.register(result), memory),
             Inst::Step { site } => Instr::Step(site),
             Inst::Flag { result, site, condition, ref operands } => Instr::Flag {

@@ -8,7 +8,7 @@ use crate::code::{Executable, Instr, Target};
 use crate::kernel::Simd;
 use crate::mask::{CHUNK, Mask};
 use crate::memory::Memories;
-use crate::registers::{Chunk, Register, Registers};
+use crate::registers::{Register, Registers, file};
 use crate::steps::Steps;
 use crate::undefined::{self, Finding, Findings};
 
@@ -58,7 +58,7 @@ pub struct Machine<'e> {
 impl<'e> Machine<'e> {
     pub fn new(executable: &'e Executable, simd: Simd) -> Self {
         let [narrow, wide] = executable.file_sizes;
-        let (narrow, wide) = (vec![Chunk([0; CHUNK]); narrow], vec![Chunk([0; CHUNK]); wide]);
+        let (narrow, wide) = (file(narrow), file(wide));
         let mut registers = Registers { narrow, wide, simd };
         executable.constants.iter().for_each(|&(register, bits)| registers.splat(register, bits));
         Machine {
@@ -70,20 +70,15 @@ impl<'e> Machine<'e> {
             returns: Vec::new(),
             steps: Steps::new(executable.chunks),
             findings: Findings::default(),
- log: Vec::new(),
+            log: Vec::new(),
         }
     }
 
-    /// Sets a 32-bit input in every lane. A batch consumes its inputs.
+    /// The lanes of a 32-bit input. A batch consumes its inputs.
     #[inline(always)]
-    pub fn set_input(&mut self, input: usize, value: impl Fn(usize) -> u32) {
+    pub fn input_mut(&mut self, input: usize) -> &mut [u32] {
         let base = self.executable.inputs[input].base as usize;
-        let chunks = &mut self.registers.narrow[base..base + self.executable.chunks];
-        for (index, chunk) in chunks.iter_mut().enumerate() {
-            for (lane, slot) in chunk.0.iter_mut().enumerate() {
-                *slot = value(index * CHUNK + lane);
-            }
-        }
+        bytemuck::cast_slice_mut(&mut self.registers.narrow[base..base + self.executable.chunks])
     }
 
     /// The bits of an output in a lane that finished.
@@ -91,12 +86,11 @@ impl<'e> Machine<'e> {
         self.registers.bits(self.executable.outputs[output], lane)
     }
 
-    /// Copies a 32-bit output of every lane.
-    pub fn copy_output(&self, output: usize, words: &mut [u32]) {
-        let register = self.executable.outputs[output];
-        for (chunk, words) in words.chunks_mut(CHUNK).enumerate() {
-            words.copy_from_slice(&self.registers.narrow[register.at(chunk)].0[..words.len()]);
-        }
+    /// A 32-bit output in the lanes from `4 * quad` on.
+    #[inline(always)]
+    pub fn quad_output(&self, output: usize, quad: usize) -> [u32; 4] {
+        let chunk = &self.registers.narrow[self.executable.outputs[output].at(4 * quad / CHUNK)];
+        [0, 1, 2, 3].map(|corner| chunk.0[4 * quad % CHUNK + corner])
     }
 
     /// The lanes of the last batch that were not discarded.
@@ -127,8 +121,17 @@ impl<'e> Machine<'e> {
 
     #[inline(always)]
     fn interpret(&mut self, batch: &Batch) -> Result<(), Stop> {
-        let Machine { executable, registers, memories, active, saved, returns, steps, findings, log } =
-            self;
+        let Machine {
+            executable,
+            registers,
+            memories,
+            active,
+            saved,
+            returns,
+            steps,
+            findings,
+            log,
+        } = self;
         let (code, nothing, mut found) = (&executable.code[..], Mask::default(), Mask::default());
         let mut next = 0;
         steps.reset();

@@ -46,6 +46,12 @@ impl Mask {
         self.chunk(lane / CHUNK) >> (lane % CHUNK) & 1 != 0
     }
 
+    /// A bit for each of the lanes from `4 * quad` on.
+    #[inline(always)]
+    pub fn quad(&self, quad: usize) -> u8 {
+        (self.chunk(4 * quad / CHUNK) >> (4 * quad % CHUNK) & 0xf) as u8
+    }
+
     pub fn insert(&mut self, lane: usize) {
         self.add(lane / CHUNK, 1 << (lane % CHUNK));
     }

@@ -81,7 +81,9 @@ impl<'e> Memories<'e> {
         let &Executable { chunks, units, lanes_per_unit, .. } = executable;
         let stores = executable.memories.iter().map(|memory| match *memory {
             Memory::Table(ref words) => Store::Table(words),
-            Memory::Private { words } => Store::Private(vec![Chunk([0; CHUNK]); words as usize * chunks]),
+            Memory::Private { words } => {
+                Store::Private(vec![Chunk([0; CHUNK]); words as usize * chunks])
+            }
             Memory::Shared { words } => Store::Shared(vec![vec![0; words as usize]; units]),
             Memory::Buffer { slot } => Store::Buffer(slot as usize),
         });
@@ -108,7 +110,9 @@ impl<'e> Memories<'e> {
                     }
                 }
             }
-            Store::Shared(units) => units.iter_mut().for_each(|words| words.fill(registers.word(value, 0))),
+            Store::Shared(units) => {
+                units.iter_mut().for_each(|words| words.fill(registers.word(value, 0)))
+            }
             Store::Table(_) | Store::Buffer(_) => unreachable!("only local memories are filled"),
         }
     }
@@ -124,20 +128,26 @@ impl<'e> Memories<'e> {
     ) -> Result<(), Stop> {
         let word_of = |words: &[u32], word: usize| words.get(word).copied().unwrap_or(0);
         match &self.stores[location.memory.index()] {
-            Store::Table(words) => gather(registers, out, location, mask, |word, _| word_of(words, word)),
+            Store::Table(words) => {
+                gather(registers, out, location, mask, |word, _| word_of(words, word))
+            }
             Store::Shared(units) => gather(registers, out, location, mask, |word, lane| {
                 word_of(&units[self.units[lane] as usize], word)
             }),
             Store::Private(rows) => {
-                let row = |word: usize, chunk| rows.get(word.saturating_mul(self.chunks).saturating_add(chunk));
+                let row = |word: usize, chunk| {
+                    rows.get(word.saturating_mul(self.chunks).saturating_add(chunk))
+                };
                 if location.address.varies() {
-                    let read = |word, lane| row(word, lane / CHUNK).map_or(0, |row| row.0[lane % CHUNK]);
+                    let read =
+                        |word, lane| row(word, lane / CHUNK).map_or(0, |row| row.0[lane % CHUNK]);
                     gather(registers, out, location, mask, read);
                     return Ok(());
                 }
                 let word = index(registers, location, 0);
                 for (chunk, _) in mask.chunks() {
-                    registers.narrow[out.at(chunk)] = *row(word, chunk).unwrap_or(&Chunk([0; CHUNK]));
+                    registers.narrow[out.at(chunk)] =
+                        *row(word, chunk).unwrap_or(&Chunk([0; CHUNK]));
                 }
             }
             Store::Buffer(slot) => {
@@ -147,7 +157,8 @@ impl<'e> Memories<'e> {
                     return Ok(());
                 }
                 for lane in mask.iter() {
-                    let (word, unit) = (index(registers, location, lane), batch.first_unit + self.units[lane]);
+                    let (word, unit) =
+                        (index(registers, location, lane), batch.first_unit + self.units[lane]);
                     registers.set_word(out, lane, buffer.load(word, unit).ok_or(Stop::Conflict)?);
                 }
                 if let Some(lane) = mask.iter().next().filter(|_| !out.varies()) {
@@ -170,15 +181,22 @@ impl<'e> Memories<'e> {
         let Memories { stores, chunks, units: unit_of } = self;
         let row = |word: usize, chunk: usize| word.saturating_mul(*chunks).saturating_add(chunk);
         match &mut stores[location.memory.index()] {
-            Store::Buffer(slot) => scatter(registers, location, value, mask, |word, lane, value| {
-                batch.buffers[*slot].store(word, batch.first_unit + unit_of[lane], value)
-            }),
-            Store::Shared(units) => scatter(registers, location, value, mask, |word, lane, value| {
-                put(units[unit_of[lane] as usize].get_mut(word), value)
-            }),
+            Store::Buffer(slot) => {
+                scatter(registers, location, value, mask, |word, lane, value| {
+                    batch.buffers[*slot].store(word, batch.first_unit + unit_of[lane], value)
+                })
+            }
+            Store::Shared(units) => {
+                scatter(registers, location, value, mask, |word, lane, value| {
+                    put(units[unit_of[lane] as usize].get_mut(word), value)
+                })
+            }
             Store::Private(rows) if location.address.varies() => {
                 scatter(registers, location, value, mask, |word, lane, value| {
-                    put(rows.get_mut(row(word, lane / CHUNK)).map(|row| &mut row.0[lane % CHUNK]), value)
+                    put(
+                        rows.get_mut(row(word, lane / CHUNK)).map(|row| &mut row.0[lane % CHUNK]),
+                        value,
+                    )
                 })
             }
             Store::Private(rows) => {
@@ -221,7 +239,9 @@ impl<'e> Memories<'e> {
                     buffer.store(word, unit, next(old)).ok_or(Stop::Conflict)?;
                     old
                 }
-                Store::Table(_) | Store::Private(_) => unreachable!("atomics work on common memory"),
+                Store::Table(_) | Store::Private(_) => {
+                    unreachable!("atomics work on common memory")
+                }
             };
             registers.set_word(out, lane, old);
         }

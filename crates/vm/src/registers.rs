@@ -3,8 +3,8 @@
 use crate::kernel::Simd;
 use crate::mask::{CHUNK, ChunkBits, Mask};
 
-#[derive(Clone, Copy)]
-#[repr(align(64))]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
 pub(crate) struct Chunk<T>(pub [T; CHUNK]);
 
 impl<T: Copy> Chunk<T> {
@@ -41,9 +41,17 @@ impl Register {
     }
 }
 
+/// Chunks start on cache lines, so that no vector load straddles two.
+pub(crate) type File<T> = aligned_vec::ABox<[Chunk<T>], aligned_vec::ConstAlign<64>>;
+
+pub(crate) fn file<T: bytemuck::Pod>(chunks: usize) -> File<T> {
+    aligned_vec::AVec::from_iter(64, (0..chunks).map(|_| bytemuck::Zeroable::zeroed()))
+        .into_boxed_slice()
+}
+
 pub(crate) struct Registers {
-    pub narrow: Vec<Chunk<u32>>,
-    pub wide: Vec<Chunk<u64>>,
+    pub narrow: File<u32>,
+    pub wide: File<u64>,
     pub simd: Simd,
 }
 

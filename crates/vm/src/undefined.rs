@@ -47,8 +47,8 @@ impl Findings {
         registers: &Registers,
     ) {
         if operands.is_empty() {
- return;
- }
+            return;
+        }
         let remembered = self.operands.entry(site).or_default();
         for lane in lanes.iter() {
             remembered.resize(remembered.len().max(lane + 1), None);

@@ -7,14 +7,16 @@ use super::*;
 use crate::rules;
 
 const V130: Availability = since(130, 300);
-const EXPONENTS: Availability = since(400, 310).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]);
+const EXPONENTS: Availability =
+    since(400, 310).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]);
 const INTEGER_MIX: Availability = since(450, 310).or(&[EXT_shader_integer_mix]);
 const SELECT: &str = "T(T x, T y, boolN a)";
 
 const OF_FLOATS: &[Form] = &[form("T(T x)", FLOATS, ALWAYS)];
 const ROUNDING: &[Form] = &[form("T(T x)", FLOATS, V130)];
 const CLASSIFYING: &[Form] = &[form("boolN(T x)", FLOATS, V130)];
-const OF_SIGNED: &[Form] = &[form("T(T x)", FLOATS, ALWAYS), form("T(T x)", &[Scalar::Int, Scalar::Int64], V130)];
+const OF_SIGNED: &[Form] =
+    &[form("T(T x)", FLOATS, ALWAYS), form("T(T x)", &[Scalar::Int, Scalar::Int64], V130)];
 const EXTREMES: &[Form] = &[
     form("T(T x, T y)", FLOATS, ALWAYS),
     form("V(V x, S y)", FLOATS, ALWAYS),
@@ -74,10 +76,10 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
         Meaning::Each(|a| a[1].lt(a[0]).select(a[1].like(0.0), 1)), "0 if `x` is below `edge`, and otherwise 1."),
     function("smoothstep", &[form("T(T edge0, T edge1, T x)", FLOATS, ALWAYS), form("V(S edge0, S edge1, V x)", FLOATS, ALWAYS)],
         Meaning::Each(smoothstep), "Rises from 0 at `edge0` to 1 at `edge1` along the curve 3t² - 2t³.")
-        .undefined_if(&[
+        .undefined_if(const { &[
             domain("the edges are equal", "both edges are {edge0}", |a| a[0].eq(a[1])),
             UndefinedCase { rule: rules::REVERSED_EDGES, ..domain("`edge0` is greater than `edge1`", "the first edge {edge0} is above the second, {edge1}", |a| a[0].gt(a[1])) },
-        ]),
+        ] }),
     function("isnan", CLASSIFYING, Meaning::Each(|a| a[0].is_nan()), "Whether `x` is a NaN."),
     function("isinf", CLASSIFYING, Meaning::Each(|a| a[0].is_infinite()), "Whether `x` is an infinity of either sign."),
     function("fma", &[form("T(T a, T b, T c)", FLOAT, GPU_SHADER5), form("T(T a, T b, T c)", DOUBLE, ALWAYS)],

@@ -17,7 +17,8 @@ fn refract<'e>(args: &[Argument<'e>]) -> Vals<'e> {
     let (incident, normal, eta) = (&args[0], &args[1], args[2][0]);
     let (cosine, one) = (dot(normal, incident), eta.like(1.0));
     let k = one - eta * eta * (one - cosine * cosine);
-    let bent = incident.iter().zip(normal.iter()).map(|(&i, &n)| eta * i - (eta * cosine + k.sqrt()) * n);
+    let bent =
+        incident.iter().zip(normal.iter()).map(|(&i, &n)| eta * i - (eta * cosine + k.sqrt()) * n);
     bent.map(|component| k.lt(0).select(eta.like(0.0), component)).collect()
 }
 
@@ -25,7 +26,8 @@ fn refract<'e>(args: &[Argument<'e>]) -> Vals<'e> {
 /// first. A vector is a row on the left and a column on the right.
 pub(crate) fn matrix_product<'e>(left: &[Val<'e>], right: &[Val<'e>], inner: usize) -> Vals<'e> {
     let rows = left.len() / inner;
-    let entry = |column: &[Val<'e>], row: usize| sum((0..inner).map(|k| left[k * rows + row] * column[k]));
+    let entry =
+        |column: &[Val<'e>], row: usize| sum((0..inner).map(|k| left[k * rows + row] * column[k]));
     right.chunks(inner).flat_map(|column| (0..rows).map(move |row| entry(column, row))).collect()
 }
 
@@ -52,7 +54,9 @@ fn determinant<'e>(matrix: &[Val<'e>]) -> Val<'e> {
 
 fn inverse<'e>(matrix: &[Val<'e>]) -> Vals<'e> {
     let (size, determinant) = (matrix.len().isqrt(), determinant(matrix));
-    (0..matrix.len()).map(|index| cofactor(matrix, index % size, index / size) / determinant).collect()
+    (0..matrix.len())
+        .map(|index| cofactor(matrix, index % size, index / size) / determinant)
+        .collect()
 }
 
 #[rustfmt::skip]
@@ -79,10 +83,10 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     function("transpose", &[form("Mt(M m)", FLOATS, since(120, 300))], Meaning::Whole(|a| transpose(&a[0])), "Swaps columns and rows."),
     function("determinant", &[form("S(Q m)", FLOATS, since(150, 300))], Meaning::Whole(|a| one(determinant(&a[0]))), "The determinant."),
     function("inverse", &[form("Q(Q m)", FLOATS, since(140, 300))], Meaning::Whole(|a| inverse(&a[0])), "The inverse matrix.")
-        .undefined_if(&[UndefinedCase {
+        .undefined_if(const { &[UndefinedCase {
             rule: crate::rules::DOMAIN,
             when: "`m` is singular",
             message: "the matrix is singular",
             test: Test::Whole(|a| determinant(&a[0]).eq(0)),
-        }]),
+        }] }),
 ];

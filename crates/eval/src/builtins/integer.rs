@@ -5,7 +5,8 @@ use glslrun_parser::Extension::{ARB_gpu_shader5, MESA_shader_integer_functions};
 use super::*;
 use crate::rules;
 
-const AVAILABLE: Availability = since(400, 310).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]);
+const AVAILABLE: Availability =
+    since(400, 310).or(&[ARB_gpu_shader5, MESA_shader_integer_functions]);
 const UINT: &[Scalar] = &[Scalar::Uint];
 const COUNTS: &[Form] = &[form("intN(T value)", WORDS, AVAILABLE)];
 const EXTENDED: &str = "void(T x, T y, out T msb, out T lsb)";

@@ -7,13 +7,20 @@ use glslrun_parser::Stage;
 use super::*;
 
 const FRAGMENT: &[Stage] = &[Stage::Fragment];
-const DERIVATIVE: &[Form] = &[form("T(T p)", FLOAT, since(110, 300).or(&[OES_standard_derivatives]).only(FRAGMENT))];
-const CONTROLLED: &[Form] = &[form("T(T p)", FLOAT, since(450, 0).or(&[ARB_derivative_control]).only(FRAGMENT))];
+const DERIVATIVE: &[Form] =
+    &[form("T(T p)", FLOAT, since(110, 300).or(&[OES_standard_derivatives]).only(FRAGMENT))];
+const CONTROLLED: &[Form] =
+    &[form("T(T p)", FLOAT, since(450, 0).or(&[ARB_derivative_control]).only(FRAGMENT))];
 const INTERPOLATION: Availability = since(400, 320).or(&[ARB_gpu_shader5]).only(FRAGMENT);
 const VOTE: &[Form] = &[form("bool(bool value)", AS_WRITTEN, since(460, 0))];
-const VOTE_ARB: &[Form] = &[form("bool(bool value)", AS_WRITTEN, since(0, 0).or(&[ARB_shader_group_vote]))];
+const VOTE_ARB: &[Form] =
+    &[form("bool(bool value)", AS_WRITTEN, since(0, 0).or(&[ARB_shader_group_vote]))];
 const PRIMITIVE: &[Form] = &[form("void()", AS_WRITTEN, ALWAYS.only(&[Stage::Geometry]))];
-const STREAM: &[Form] = &[form("void(const int stream)", AS_WRITTEN, since(400, 0).or(&[ARB_gpu_shader5]).only(&[Stage::Geometry]))];
+const STREAM: &[Form] = &[form(
+    "void(const int stream)",
+    AS_WRITTEN,
+    since(400, 0).or(&[ARB_gpu_shader5]).only(&[Stage::Geometry]),
+)];
 const NOISE: Availability = since(110, 0);
 const NO_NOISE: &str = "Deprecated noise. It returns 0, as in most drivers.";
 

@@ -11,7 +11,8 @@ const ANY: &[Scalar] = &[Scalar::Float, Scalar::Int, Scalar::Uint];
 const PLAIN: &str = "1D 2D 3D 2DRect Cube Buffer 1DArray 2DArray CubeArray";
 const MULTISAMPLE: &str = "2DMS 2DMSArray";
 
-const IMAGE_ATOMICS: Availability = since(420, 320).or(&[ARB_shader_image_load_store, OES_shader_image_atomic]);
+const IMAGE_ATOMICS: Availability =
+    since(420, 320).or(&[ARB_shader_image_load_store, OES_shader_image_atomic]);
 const FLOAT_EXCHANGE: Availability = since(450, 320).or(&[OES_shader_image_atomic]);
 const IMAGE_SIZE: Availability = since(430, 310).or(&[ARB_shader_image_size]);
 const MEMORY_ATOMICS: Availability = STORAGE_BUFFERS.union(COMPUTE);
@@ -20,11 +21,15 @@ const COUNTER_OPS_ARB: Availability = since(0, 0).or(&[ARB_shader_atomic_counter
 
 const IMAGE_UPDATE: &str = "S(Image image, Texel P, S data)";
 const SAMPLE_UPDATE: &str = "S(Image image, Texel P, int sample, S data)";
-const OF_IMAGE: &[Form] = &[form(IMAGE_UPDATE, WORDS, IMAGE_ATOMICS).on(PLAIN), form(SAMPLE_UPDATE, WORDS, IMAGE_ATOMICS).on(MULTISAMPLE)];
+const OF_IMAGE: &[Form] = &[
+    form(IMAGE_UPDATE, WORDS, IMAGE_ATOMICS).on(PLAIN),
+    form(SAMPLE_UPDATE, WORDS, IMAGE_ATOMICS).on(MULTISAMPLE),
+];
 const OF_MEMORY: &[Form] = &[form("S(inout S mem, S data)", WORDS, MEMORY_ATOMICS)];
 const OF_COUNTER: &[Form] = &[form("uint(atomic_uint c)", AS_WRITTEN, ATOMIC_COUNTERS)];
 const WITH_DATA: &[Form] = &[form("uint(atomic_uint c, uint data)", AS_WRITTEN, COUNTER_OPS)];
-const WITH_DATA_ARB: &[Form] = &[form("uint(atomic_uint c, uint data)", AS_WRITTEN, COUNTER_OPS_ARB)];
+const WITH_DATA_ARB: &[Form] =
+    &[form("uint(atomic_uint c, uint data)", AS_WRITTEN, COUNTER_OPS_ARB)];
 const COUNTER_SWAP: &str = "uint(atomic_uint c, uint compare, uint data)";
 const FENCE: &[Form] = &[form("void()", AS_WRITTEN, COMPUTE)];
 const GROUP_FENCE: &[Form] = &[form("void()", AS_WRITTEN, COMPUTE.only(&[Stage::Compute]))];
@@ -32,12 +37,14 @@ const GROUP_FENCE: &[Form] = &[form("void()", AS_WRITTEN, COMPUTE.only(&[Stage::
 const ADD: &str = "Atomically adds `data`, and returns the old value.";
 const SUBTRACT: &str = "Atomically subtracts `data`, and returns the old value.";
 const MIN: &str = "Atomically keeps the lesser of the value and `data`, and returns the old value.";
-const MAX: &str = "Atomically keeps the greater of the value and `data`, and returns the old value.";
+const MAX: &str =
+    "Atomically keeps the greater of the value and `data`, and returns the old value.";
 const AND: &str = "Atomically applies `& data`, and returns the old value.";
 const OR: &str = "Atomically applies `| data`, and returns the old value.";
 const XOR: &str = "Atomically applies `^ data`, and returns the old value.";
 const EXCHANGE: &str = "Atomically stores `data`, and returns the old value.";
-const SWAP: &str = "Atomically stores `data` if the value equals `compare`, and returns the old value.";
+const SWAP: &str =
+    "Atomically stores `data` if the value equals `compare`, and returns the old value.";
 
 const fn image(atomic: Atomic) -> Meaning {
     Meaning::Image(ImageAccess::Atomic(atomic))

@@ -24,8 +24,8 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use geometric::matrix_product;
 pub(crate) use invocation::difference;
-pub use signature::{Overload, type_availability};
 use signature::{Form, form};
+pub use signature::{Overload, type_availability};
 pub use variables::{BuiltinVariable, limit, limit_along, variables};
 pub(crate) use variables::{PER_VERTEX, Redeclarable};
 

@@ -13,7 +13,10 @@ const LATE: Availability = since(420, 300).or(&[ARB_shading_language_packing]);
 /// Puts the low bits of each field side by side in one word.
 fn join<'e>(fields: Vals<'e>) -> Vals<'e> {
     let bits = 32 / fields.len() as i32;
-    let placed = fields.iter().zip(0..).map(|(field, index)| (field.unsigned() & ((1 << bits) - 1)) << (index * bits));
+    let placed = fields
+        .iter()
+        .zip(0..)
+        .map(|(field, index)| (field.unsigned() & ((1 << bits) - 1)) << (index * bits));
     [any(placed)].into_iter().collect()
 }
 
@@ -24,11 +27,18 @@ fn split(word: Val<'_>, count: i32) -> impl Iterator<Item = Val<'_>> {
 }
 
 fn pack_normalized<'e>(vector: &[Val<'e>], scalar: Scalar) -> Vals<'e> {
-    join(vector.iter().map(|&x| crate::format::quantize(x, scalar, 32 / vector.len() as u32)).collect())
+    join(
+        vector
+            .iter()
+            .map(|&x| crate::format::quantize(x, scalar, 32 / vector.len() as u32))
+            .collect(),
+    )
 }
 
 fn unpack_normalized(word: Val, scalar: Scalar, count: i32) -> Vals {
-    split(word.cast(scalar), count).map(|field| crate::format::normalize(field, 32 / count as u32)).collect()
+    split(word.cast(scalar), count)
+        .map(|field| crate::format::normalize(field, 32 / count as u32))
+        .collect()
 }
 
 fn pack_wide<'e>(halves: &[Val<'e>], scalar: Scalar) -> Vals<'e> {

@@ -34,7 +34,11 @@ pub(super) struct Form {
     available: Availability,
 }
 
-pub(super) const fn form(text: &'static str, family: &'static [Scalar], available: Availability) -> Form {
+pub(super) const fn form(
+    text: &'static str,
+    family: &'static [Scalar],
+    available: Availability,
+) -> Form {
     Form { text, family, textures: "", available }
 }
 
@@ -84,10 +88,16 @@ impl Choice {
             "Column" => scalar.vector(rows),
             "Row" => scalar.vector(columns),
             "ivec2[4]" => return self.resolve("ivec2").array(Some(4)),
-            _ => match (word.strip_suffix('N'), Type::from_name(word.trim_end_matches('N')), self.texture) {
+            _ => match (
+                word.strip_suffix('N'),
+                Type::from_name(word.trim_end_matches('N')),
+                self.texture,
+            ) {
                 (Some(_), Some(Type::Basic(other)), _) => other.scalar.vector(rows),
                 (_, Some(named), _) => return named,
-                (_, None, texture) => return of_texture(word, texture.expect("a form names its textures")),
+                (_, None, texture) => {
+                    return of_texture(word, texture.expect("a form names its textures"));
+                }
             },
         })
     }
@@ -114,7 +124,9 @@ fn of_texture(word: &str, texture: TextureType) -> Type {
 fn choices(form: &Form) -> Vec<Choice> {
     let has = |word: &str| form.text.split(['(', ')', ' ', ',']).any(|found| found == word);
     let shapes: Vec<(u8, u8)> = match () {
-        () if has("M") => (2..=4).flat_map(|columns| (2..=4).map(move |rows| (columns, rows))).collect(),
+        () if has("M") => {
+            (2..=4).flat_map(|columns| (2..=4).map(move |rows| (columns, rows))).collect()
+        }
         () if has("Q") => (2..=4).map(|size| (size, size)).collect(),
         () if has("V") => (2..=4).map(|rows| (1, rows)).collect(),
         () if has("T") => (1..=4).map(|rows| (1, rows)).collect(),
@@ -128,7 +140,9 @@ fn choices(form: &Form) -> Vec<Choice> {
         }
         for kind in form.textures.split_whitespace() {
             let name = format!("{}{kind}", if has("Image") { "image" } else { "sampler" });
-            let Some(Type::Texture(texture)) = Type::from_name(&name) else { unreachable!("no type `{name}`") };
+            let Some(Type::Texture(texture)) = Type::from_name(&name) else {
+                unreachable!("no type `{name}`")
+            };
             if scalar == Scalar::Float || !texture.shadow {
                 let texture = Some(TextureType { scalar, ..texture });
                 choices.push(Choice { shape: scalar.vector(1), texture });
@@ -153,26 +167,33 @@ fn param(text: &str, choice: Choice) -> Param {
 pub(super) fn expand(builtin: &'static Builtin) -> Vec<Overload> {
     let mut overloads: Vec<Overload> = Vec::new();
     for form in builtin.forms {
-        let (returns, list) = form.text.trim_end_matches(')').split_once('(').expect("a form has parentheses");
+        let (returns, list) =
+            form.text.trim_end_matches(')').split_once('(').expect("a form has parentheses");
         let list: Vec<_> = list.split(", ").filter(|text| !text.is_empty()).collect();
         let shortest = list.len() - usize::from(form.text.ends_with("?)"));
         let first_of_form = overloads.len();
         for choice in choices(form) {
             for count in shortest..=list.len() {
                 let params: Vec<_> = list[..count].iter().map(|text| param(text, choice)).collect();
-                let signature = Signature { name: builtin.name.into(), returns: choice.resolve(returns), params };
+                let signature = Signature {
+                    name: builtin.name.into(),
+                    returns: choice.resolve(returns),
+                    params,
+                };
                 let mut conditions = vec![form.available];
                 if signature.params.last().is_some_and(|last| last.name == "bias") {
                     conditions.push(Availability::ALWAYS.only(&[Stage::Fragment]));
                 }
-                for ty in signature.params.iter().map(|param| &param.ty).chain([&signature.returns]) {
+                for ty in signature.params.iter().map(|param| &param.ty).chain([&signature.returns])
+                {
                     let condition = type_availability(ty);
                     if condition != Availability::ALWAYS && !conditions.contains(&condition) {
                         conditions.push(condition);
                     }
                 }
                 let repeats = |earlier: &Overload| {
-                    earlier.signature.takes_same(&signature, Type::eq) && earlier.conditions == conditions
+                    earlier.signature.takes_same(&signature, Type::eq)
+                        && earlier.conditions == conditions
                 };
                 if !overloads[..first_of_form].iter().any(repeats) {
                     overloads.push(Overload { builtin, signature, conditions });

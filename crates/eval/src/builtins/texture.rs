@@ -39,19 +39,24 @@ const BIASED: &[&str] = &["vec4(Sampler sampler, Coord P, float bias?)"];
 const LOD: &[&str] = &["vec4(Sampler sampler, Coord P, float lod)"];
 const GRAD: &[&str] = &["vec4(Sampler sampler, Coord P, Axes dPdx, Axes dPdy)"];
 const PROJ: &[&str] = &["vec4(Sampler sampler, Proj P)", "vec4(Sampler sampler, vec4 P)"];
-const PROJ_BIASED: &[&str] = &["vec4(Sampler sampler, Proj P, float bias?)", "vec4(Sampler sampler, vec4 P, float bias?)"];
-const PROJ_LOD: &[&str] = &["vec4(Sampler sampler, Proj P, float lod)", "vec4(Sampler sampler, vec4 P, float lod)"];
-const PROJ_GRAD: &[&str] = &["vec4(Sampler sampler, Proj P, Axes dPdx, Axes dPdy)", "vec4(Sampler sampler, vec4 P, Axes dPdx, Axes dPdy)"];
+const PROJ_BIASED: &[&str] =
+    &["vec4(Sampler sampler, Proj P, float bias?)", "vec4(Sampler sampler, vec4 P, float bias?)"];
+const PROJ_LOD: &[&str] =
+    &["vec4(Sampler sampler, Proj P, float lod)", "vec4(Sampler sampler, vec4 P, float lod)"];
+const PROJ_GRAD: &[&str] = &[
+    "vec4(Sampler sampler, Proj P, Axes dPdx, Axes dPdy)",
+    "vec4(Sampler sampler, vec4 P, Axes dPdx, Axes dPdy)",
+];
 
 /// A function from before GLSL 1.30, whose name says what kind of sampler it takes.
 macro_rules! older {
     ($name:literal, $kind:literal, $texts:ident, $($available:expr),+) => {
         function(
             $name,
-            &[$(
+            const { &[$(
                 form($texts[0], FLOAT, $available).on($kind),
                 form($texts[$texts.len() - 1], FLOAT, $available).on($kind),
-            )+],
+            )+] },
             if $texts.len() > 1 { PROJECT } else { SAMPLE },
             "An older texture function, for one kind of sampler. From GLSL 1.30 and GLSL ES 3.00, \
              `texture` and its relatives do the same for all kinds.",

@@ -23,11 +23,20 @@ pub struct BuiltinVariable {
     pub value: &'static [i32],
 }
 
-const fn variable(name: &'static str, type_name: &'static str, storage: Storage, available: Availability) -> BuiltinVariable {
+const fn variable(
+    name: &'static str,
+    type_name: &'static str,
+    storage: Storage,
+    available: Availability,
+) -> BuiltinVariable {
     BuiltinVariable { name, type_name, storage, available, value: &[] }
 }
 
-const fn constant(name: &'static str, value: &'static [i32], available: Availability) -> BuiltinVariable {
+const fn constant(
+    name: &'static str,
+    value: &'static [i32],
+    available: Availability,
+) -> BuiltinVariable {
     let type_name = if value.len() == 3 { "ivec3" } else { "int" };
     BuiltinVariable { name, type_name, storage: Global, available, value }
 }
@@ -71,7 +80,8 @@ pub fn limit(name: &str) -> u32 {
 
 /// One component of a `gl_Max` constant.
 pub fn limit_along(name: &str, axis: usize) -> u32 {
-    LIMITS.iter().find(|limit| limit.name == name).expect("limits are named correctly").value[axis] as u32
+    LIMITS.iter().find(|limit| limit.name == name).expect("limits are named correctly").value[axis]
+        as u32
 }
 
 pub fn variables() -> impl Iterator<Item = &'static BuiltinVariable> {
@@ -98,7 +108,12 @@ fn read_type(text: &str) -> Type {
     };
     let fields = members.split("; ").flat_map(|line| {
         let (ty, names) = line.split_once(' ').expect("a line has a type and names");
-        names.split(' ').map(move |name| Field { name: name.into(), ty: read_type(ty), qualifiers: Default::default(), span: Span::default() })
+        names.split(' ').map(move |name| Field {
+            name: name.into(),
+            ty: read_type(ty),
+            qualifiers: Default::default(),
+            span: Span::default(),
+        })
     });
     Type::structure(SmolStr::new_static(name), fields.collect(), false)
 }
@@ -261,7 +276,12 @@ const FEEDBACK: Availability = since(440, 0).or(&[ARB_enhanced_layouts]);
 const DESKTOP_IMAGES: Availability = IMAGES.until(0, 310);
 /// For limits of stages that GLSL ES gained later than the feature.
 const fn in_late_stage(feature: Availability) -> Availability {
-    feature.until(0, 310).union(since(0, 320)).or(&[EXT_geometry_shader, OES_geometry_shader, EXT_tessellation_shader, OES_tessellation_shader])
+    feature.until(0, 310).union(since(0, 320)).or(&[
+        EXT_geometry_shader,
+        OES_geometry_shader,
+        EXT_tessellation_shader,
+        OES_tessellation_shader,
+    ])
 }
 
 /// Each is at least OpenGL 4.6's minimum.

@@ -14,7 +14,9 @@ impl Checker<'_> {
     pub(super) fn memory_words(&self, expr: &Expr) -> Words {
         let words = expr.path().filter_map(|part| match &part.kind {
             ExprKind::Variable(id) => Some(self.module[*id].qualifiers.words),
-            ExprKind::Field(whole, index) => Some(whole.ty.as_struct()?.fields[*index].qualifiers.words),
+            ExprKind::Field(whole, index) => {
+                Some(whole.ty.as_struct()?.fields[*index].qualifiers.words)
+            }
             _ => None,
         });
         words.fold(Words::default(), Words::union).among(MEMORY)
@@ -43,16 +45,27 @@ impl Checker<'_> {
 
     /// Why `expr` cannot be assigned.
     fn obstacle(&self, expr: &Expr) -> Option<String> {
-        let Some(variable) = expr.root().map(|id| &self.module[id]) else { return Some("it is not a variable".into()) };
+        let Some(variable) = expr.root().map(|id| &self.module[id]) else {
+            return Some("it is not a variable".into());
+        };
         let repeats = |part: &Expr| matches!(&part.kind, ExprKind::Swizzle(_, all) if (1..all.len()).any(|n| all[..n].contains(&all[n])));
-        let name = if variable.name.is_empty() { variable.interface_name() } else { &variable.name };
+        let name =
+            if variable.name.is_empty() { variable.interface_name() } else { &variable.name };
         Some(match variable.storage {
-            _ if variable.is_constant || variable.qualifiers.has(Qualifier::Const) => format!("`{name}` is `const`"),
-            Storage::In | Storage::Uniform => format!("`{name}` is {}", self.describe(variable.storage)),
+            _ if variable.is_constant || variable.qualifiers.has(Qualifier::Const) => {
+                format!("`{name}` is `const`")
+            }
+            Storage::In | Storage::Uniform => {
+                format!("`{name}` is {}", self.describe(variable.storage))
+            }
             _ if expr.ty.contains_opaque() => format!("`{}` is opaque", expr.ty),
             _ if self.memory_words(expr).has(Qualifier::ReadOnly) => "it is `readonly`".into(),
             _ if expr.path().any(repeats) => "its swizzle names a component twice".into(),
-            Storage::Out if self.stage() == Stage::TessControl && variable.is_per_vertex(self.stage()) && !self.is_of_own_vertex(expr) => {
+            Storage::Out
+                if self.stage() == Stage::TessControl
+                    && variable.is_per_vertex(self.stage())
+                    && !self.is_of_own_vertex(expr) =>
+            {
                 format!("an invocation may only write `{name}[gl_InvocationID]`")
             }
             _ => return None,
@@ -60,7 +73,8 @@ impl Checker<'_> {
     }
 
     fn is_of_own_vertex(&self, expr: &Expr) -> bool {
-        let first_step = expr.path().find(|part| part.whole().is_some_and(|whole| whole.whole().is_none()));
+        let first_step =
+            expr.path().find(|part| part.whole().is_some_and(|whole| whole.whole().is_none()));
         first_step.is_some_and(|step| match &step.kind {
             ExprKind::Index(parts) => matches!(parts[1].kind, ExprKind::Variable(id) if self.module[id].name == "gl_InvocationID"),
             _ => false,
@@ -73,7 +87,13 @@ impl Checker<'_> {
         }
         match (self.obstacle(target), target.root()) {
             (None, Some(id)) => self.note_write(id, target.span),
-            (reason, _) => drop(self.error(codes::ACCESS, target.span, format!("this cannot be assigned: {}", reason.unwrap_or_default()))),
+            (reason, _) => {
+                _ = self.error(
+                    codes::ACCESS,
+                    target.span,
+                    format!("this cannot be assigned: {}", reason.unwrap_or_default()),
+                )
+            }
         }
     }
 

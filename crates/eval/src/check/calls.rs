@@ -25,14 +25,23 @@ enum Candidate {
 
 /// Whether the first conversion of an argument is better than the second.
 fn is_better(first: (&Type, &Type), second: (&Type, &Type)) -> bool {
-    let scalars = |(from, to): (&Type, &Type)| from.basic().zip(to.basic()).map(|(from, to)| (from.scalar, to.scalar));
+    let scalars = |(from, to): (&Type, &Type)| {
+        from.basic().zip(to.basic()).map(|(from, to)| (from.scalar, to.scalar))
+    };
     match scalars(first).zip(scalars(second)) {
         _ if first.0 == first.1 || second.0 == second.1 => second.0 != second.1,
         Some((first, second)) if first == second => false,
         Some(((Scalar::Float, Scalar::Double), _)) => true,
-        Some(((Scalar::Int | Scalar::Uint, Scalar::Float), (Scalar::Int | Scalar::Uint, Scalar::Double))) => true,
+        Some((
+            (Scalar::Int | Scalar::Uint, Scalar::Float),
+            (Scalar::Int | Scalar::Uint, Scalar::Double),
+        )) => true,
         // Staying an integer beats becoming a float, and the narrower integer beats the wider.
-        Some(((_, to), (_, other))) => to.is_integer() && (other.is_float() || (to.words(), !to.is_signed()) < (other.words(), !other.is_signed())),
+        Some(((_, to), (_, other))) => {
+            to.is_integer()
+                && (other.is_float()
+                    || (to.words(), !to.is_signed()) < (other.words(), !other.is_signed()))
+        }
         None => false,
     }
 }
@@ -43,7 +52,14 @@ fn passage<'t>(param: &'t Param, arg: &'t Expr) -> (&'t Type, &'t Type) {
 }
 
 fn beats(first: &Signature, second: &Signature, args: &[Expr]) -> bool {
-    let pairs = || first.params.iter().zip(&second.params).zip(args).map(|((a, b), arg)| (passage(a, arg), passage(b, arg)));
+    let pairs = || {
+        first
+            .params
+            .iter()
+            .zip(&second.params)
+            .zip(args)
+            .map(|((a, b), arg)| (passage(a, arg), passage(b, arg)))
+    };
     pairs().any(|(a, b)| is_better(a, b)) && !pairs().any(|(a, b)| is_better(b, a))
 }
 
@@ -54,20 +70,34 @@ fn type_list(args: &[Expr]) -> String {
 impl Checker<'_> {
     pub(super) fn call(&mut self, callee: &ast::TypeSpec, args: &[ast::Expr], span: Span) -> Expr {
         let ast::BaseType::Named(name) = &callee.base else {
-            return self.invalid(codes::CONSTRUCTOR, callee.span, "a struct cannot be defined in a constructor");
+            return self.invalid(
+                codes::CONSTRUCTOR,
+                callee.span,
+                "a struct cannot be defined in a constructor",
+            );
         };
         let own = match self.lookup(&name.text, true) {
-            Some(Symbol::Variable(id)) if matches!(self.module[id].ty.innermost(), Type::Subroutine(_) | Type::Error) => {
+            Some(Symbol::Variable(id))
+                if matches!(self.module[id].ty.innermost(), Type::Subroutine(_) | Type::Error) =>
+            {
                 return self.dispatch(name, &callee.dimensions, args, span);
             }
             Some(Symbol::Functions(ids)) if callee.dimensions.is_empty() => ids,
-            None if callee.dimensions.is_empty() && builtin_type(&name.text).is_none() => Vec::new(),
+            None if callee.dimensions.is_empty() && builtin_type(&name.text).is_none() => {
+                Vec::new()
+            }
             Some(Symbol::Type(_)) | None => {
                 let ty = self.type_spec(callee);
                 return self.constructor(ty, args, span);
             }
             Some(_) if self.doubtful.contains(&name.text) => return Expr::error(span),
-            Some(_) => return self.invalid(codes::CALL, name.span, format!("`{}` is not a function here", name.text)),
+            Some(_) => {
+                return self.invalid(
+                    codes::CALL,
+                    name.span,
+                    format!("`{}` is not a function here", name.text),
+                );
+            }
         };
         let args: Vec<_> = args.iter().map(|arg| self.expr(arg)).collect();
         if let Some(assertion) = self.assertion_named(&name.text).filter(|_| own.is_empty()) {
@@ -75,10 +105,17 @@ impl Checker<'_> {
         }
         let is_hidden = !own.is_empty() && self.has(&features::FUNCTIONS_HIDE_BUILTINS);
         let builtins = if is_hidden { &[] } else { overloads(&name.text) };
-        let is_doubtful = own.iter().any(|&id| self.module[id].params.iter().any(|param| param.ty.is_error()));
+        let is_doubtful =
+            own.iter().any(|&id| self.module[id].params.iter().any(|param| param.ty.is_error()));
         if own.is_empty() && builtins.is_empty() {
             let names = builtins::functions().map(|function| function.name);
-            self.undeclared("function", &name.text, name.span, |symbol| matches!(symbol, Symbol::Functions(_) | Symbol::Type(_)), names);
+            self.undeclared(
+                "function",
+                &name.text,
+                name.span,
+                |symbol| matches!(symbol, Symbol::Functions(_) | Symbol::Type(_)),
+                names,
+            );
             return Expr::error(span);
         }
         if is_doubtful || args.iter().any(|arg| arg.ty.is_error()) {
@@ -89,12 +126,18 @@ impl Checker<'_> {
                 let signature = self.module[id].signature.clone();
                 self.progress.calls.push((Callee::Function(id), name.span));
                 let args = self.pass(&signature.params, args, true);
-                args.map_or(Expr::error(span), |args| Expr::new(ExprKind::Call(id, args), signature.returns, span, false))
+                args.map_or(Expr::error(span), |args| {
+                    Expr::new(ExprKind::Call(id, args), signature.returns, span, false)
+                })
             }
             Ok(Candidate::Builtin(overload)) => self.builtin_call(overload, name, args, span),
             Err(_) if self.doubtful.contains(&name.text) => Expr::error(span),
             Err(rivals) => {
-                let error = if rivals.is_empty() { self.unmatched(name, &own, builtins, &args) } else { self.ambiguous(name, &rivals, &args) };
+                let error = if rivals.is_empty() {
+                    self.unmatched(name, &own, builtins, &args)
+                } else {
+                    self.ambiguous(name, &rivals, &args)
+                };
                 self.diagnostics.push(error);
                 Expr::error(span)
             }
@@ -114,11 +157,17 @@ impl Checker<'_> {
     }
 
     fn takes(&self, signature: &Signature, args: &[Expr]) -> bool {
-        signature.params.len() == args.len() && signature.params.iter().zip(args).all(|(param, arg)| self.accepts(param, arg))
+        signature.params.len() == args.len()
+            && signature.params.iter().zip(args).all(|(param, arg)| self.accepts(param, arg))
     }
 
     /// The error lists the candidates that fit equally well, if any fits.
-    fn choose(&self, own: &[FunctionId], builtins: &'static [Overload], args: &[Expr]) -> Result<Candidate, Vec<Candidate>> {
+    fn choose(
+        &self,
+        own: &[FunctionId],
+        builtins: &'static [Overload],
+        args: &[Expr],
+    ) -> Result<Candidate, Vec<Candidate>> {
         let dialect = self.dialect();
         let available = builtins.iter().filter(|overload| overload.unmet(&dialect).is_none());
         let all = own.iter().map(|&id| Candidate::Own(id)).chain(available.map(Candidate::Builtin));
@@ -128,20 +177,35 @@ impl Checker<'_> {
             if signature.params.iter().zip(args).all(|(param, arg)| param.ty == arg.ty) {
                 return Ok(candidate);
             }
-            if !viable.iter().any(|&earlier| self.signature_of(earlier).takes_same(signature, Type::eq)) {
+            if !viable
+                .iter()
+                .any(|&earlier| self.signature_of(earlier).takes_same(signature, Type::eq))
+            {
                 viable.push(candidate);
             }
         }
         let is_best = |&index: &usize| {
             let mut others = (0..viable.len()).filter(|&other| other != index);
-            let ranks = self.has(&features::RANKED_OVERLOADS) || matches!(viable[index], Candidate::Builtin(_));
-            others.all(|other| ranks && beats(self.signature_of(viable[index]), self.signature_of(viable[other]), args))
+            let ranks = self.has(&features::RANKED_OVERLOADS)
+                || matches!(viable[index], Candidate::Builtin(_));
+            others.all(|other| {
+                ranks
+                    && beats(
+                        self.signature_of(viable[index]),
+                        self.signature_of(viable[other]),
+                        args,
+                    )
+            })
         };
         (0..viable.len()).find(is_best).map(|index| viable[index]).ok_or(viable)
     }
 
     fn ambiguous(&self, name: &ast::Name, rivals: &[Candidate], args: &[Expr]) -> Diagnostic {
-        let message = format!("several overloads of `{}` take ({}), and none fits best", name.text, type_list(args));
+        let message = format!(
+            "several overloads of `{}` take ({}), and none fits best",
+            name.text,
+            type_list(args)
+        );
         let mut error = Diagnostic::error(codes::CALL, name.span, message);
         for &rival in rivals.iter().take(SHOWN_CANDIDATES) {
             error.note(format!("it could be `{}`", self.signature_of(rival)));
@@ -149,32 +213,75 @@ impl Checker<'_> {
         error
     }
 
-    fn unmatched(&self, name: &ast::Name, own: &[FunctionId], builtins: &'static [Overload], args: &[Expr]) -> Diagnostic {
+    fn unmatched(
+        &self,
+        name: &ast::Name,
+        own: &[FunctionId],
+        builtins: &'static [Overload],
+        args: &[Expr],
+    ) -> Diagnostic {
         let dialect = self.dialect();
-        let available: Vec<_> = builtins.iter().filter(|overload| overload.unmet(&dialect).is_none()).collect();
+        let available: Vec<_> =
+            builtins.iter().filter(|overload| overload.unmet(&dialect).is_none()).collect();
         let is_absent = own.is_empty() && available.is_empty();
-        let is_exact = |overload: &&Overload| overload.signature.params.iter().map(|param| &param.ty).eq(args.iter().map(|arg| &arg.ty));
+        let is_exact = |overload: &&Overload| {
+            overload
+                .signature
+                .params
+                .iter()
+                .map(|param| &param.ty)
+                .eq(args.iter().map(|arg| &arg.ty))
+        };
         let mut elsewhere: Vec<_> = builtins.iter().filter(is_exact).collect();
         if elsewhere.is_empty() {
-            elsewhere.extend(builtins.iter().find(|overload| self.takes(&overload.signature, args)).or(builtins.first().filter(|_| is_absent)));
+            elsewhere.extend(
+                builtins
+                    .iter()
+                    .find(|overload| self.takes(&overload.signature, args))
+                    .or(builtins.first().filter(|_| is_absent)),
+            );
         }
         if !elsewhere.is_empty() {
-            let what = if is_absent { format!("`{}`", name.text) } else { format!("`{}({})`", name.text, type_list(args)) };
+            let what = if is_absent {
+                format!("`{}`", name.text)
+            } else {
+                format!("`{}({})`", name.text, type_list(args))
+            };
             return self.unavailable_call(name, what, &elsewhere, args);
         }
-        let mut error = Diagnostic::error(codes::CALL, name.span, format!("`{}` cannot be called with ({})", name.text, type_list(args)));
+        let mut error = Diagnostic::error(
+            codes::CALL,
+            name.span,
+            format!("`{}` cannot be called with ({})", name.text, type_list(args)),
+        );
         let own = own.iter().map(|&id| &self.module[id].signature);
-        let mut nearest: Vec<_> = own.chain(available.iter().map(|overload| &overload.signature)).collect();
+        let mut nearest: Vec<_> =
+            own.chain(available.iter().map(|overload| &overload.signature)).collect();
         let misfit = |(param, arg): (&Param, &Expr)| {
-            let differences = param.ty.basic().zip(arg.ty.basic()).map_or(4, |(a, b)| usize::from(a.scalar != b.scalar) + 2 * usize::from(a.with(b.scalar) != b));
-            if param.ty == arg.ty { 0 } else { differences + 8 * usize::from(!self.accepts(param, arg)) }
+            let differences = param.ty.basic().zip(arg.ty.basic()).map_or(4, |(a, b)| {
+                usize::from(a.scalar != b.scalar) + 2 * usize::from(a.with(b.scalar) != b)
+            });
+            if param.ty == arg.ty {
+                0
+            } else {
+                differences + 8 * usize::from(!self.accepts(param, arg))
+            }
         };
-        nearest.sort_by_key(|signature| (signature.params.len().abs_diff(args.len()), signature.params.iter().zip(args).map(misfit).sum::<usize>()));
+        nearest.sort_by_key(|signature| {
+            (
+                signature.params.len().abs_diff(args.len()),
+                signature.params.iter().zip(args).map(misfit).sum::<usize>(),
+            )
+        });
         nearest.dedup_by(|a, b| a.takes_same(b, Type::eq));
         if let Some(best) = nearest.first().filter(|best| best.params.len() == args.len()) {
-            for (param, arg) in best.params.iter().zip(args).filter(|(param, arg)| !self.accepts(param, arg)) {
+            for (param, arg) in
+                best.params.iter().zip(args).filter(|(param, arg)| !self.accepts(param, arg))
+            {
                 error.label(arg.span, format!("expected `{}`, found `{}`", param.ty, arg.ty));
-                if let Some(wanted) = param.ty.basic().filter(|wanted| arg.ty.basic().is_some_and(|given| given.with(wanted.scalar) == *wanted)) {
+                if let Some(wanted) = param.ty.basic().filter(|wanted| {
+                    arg.ty.basic().is_some_and(|given| given.with(wanted.scalar) == *wanted)
+                }) {
                     self.explain_conversion(&mut error, arg, wanted.scalar);
                 }
             }
@@ -188,16 +295,28 @@ impl Checker<'_> {
     }
 
     /// Converts the arguments that go in, and checks the ones that come back.
-    pub(super) fn pass(&mut self, params: &[Param], args: Vec<Expr>, keeps_qualifiers: bool) -> Option<Vec<Expr>> {
+    pub(super) fn pass(
+        &mut self,
+        params: &[Param],
+        args: Vec<Expr>,
+        keeps_qualifiers: bool,
+    ) -> Option<Vec<Expr>> {
         let passed = params.iter().zip(args).map(|(param, arg)| {
             let arg = if param.direction == Direction::Out { arg } else { self.read(arg) };
             if param.direction != Direction::In {
                 self.write(&arg);
                 return arg;
             }
-            let lost = self.memory_words(&arg).without(param.words.union(Words::of(&[Qualifier::Restrict]))).first();
+            let lost = self
+                .memory_words(&arg)
+                .without(param.words.union(Words::of(&[Qualifier::Restrict])))
+                .first();
             if let Some(word) = lost.filter(|_| keeps_qualifiers && arg.ty.contains_opaque()) {
-                self.error(codes::QUALIFIER, arg.span, format!("this image is `{word}`, so the parameter must be too"));
+                self.error(
+                    codes::QUALIFIER,
+                    arg.span,
+                    format!("this image is `{word}`, so the parameter must be too"),
+                );
             }
             if arg.ty.is_error() { arg } else { converted(arg, &param.ty) }
         });
@@ -205,7 +324,13 @@ impl Checker<'_> {
         passed.iter().all(|arg| !arg.ty.is_error()).then_some(passed)
     }
 
-    fn dispatch(&mut self, name: &ast::Name, indices: &[ast::Dimension], args: &[ast::Expr], span: Span) -> Expr {
+    fn dispatch(
+        &mut self,
+        name: &ast::Name,
+        indices: &[ast::Dimension],
+        args: &[ast::Expr],
+        span: Span,
+    ) -> Expr {
         let mut uniform = self.name(&name.text, name.span);
         for ast::Dimension { size, span } in indices {
             let index = match size {
@@ -216,15 +341,29 @@ impl Checker<'_> {
         }
         let args: Vec<_> = args.iter().map(|arg| self.expr(arg)).collect();
         let signature = match &uniform.ty {
-            _ if uniform.ty.is_error() || args.iter().any(|arg| arg.ty.is_error()) => return Expr::error(span),
+            _ if uniform.ty.is_error() || args.iter().any(|arg| arg.ty.is_error()) => {
+                return Expr::error(span);
+            }
             Type::Subroutine(ty) => self.subroutine_types[ty].clone(),
-            other => return self.invalid(codes::CALL, uniform.span, format!("`{other}` must be indexed before it is called")),
+            other => {
+                return self.invalid(
+                    codes::CALL,
+                    uniform.span,
+                    format!("`{other}` must be indexed before it is called"),
+                );
+            }
         };
         if !self.takes(&signature, &args) {
-            return self.invalid(codes::CALL, span, format!("`{signature}` cannot be called with ({})", type_list(&args)));
+            return self.invalid(
+                codes::CALL,
+                span,
+                format!("`{signature}` cannot be called with ({})", type_list(&args)),
+            );
         }
         self.progress.calls.push((Callee::Subroutine(signature.name.clone()), name.span));
         let args = self.pass(&signature.params, args, true);
-        args.map_or(Expr::error(span), |args| Expr::new(ExprKind::Dispatch(uniform.into(), args), signature.returns, span, false))
+        args.map_or(Expr::error(span), |args| {
+            Expr::new(ExprKind::Dispatch(uniform.into(), args), signature.returns, span, false)
+        })
     }
 }

@@ -10,7 +10,9 @@ use crate::types::{Basic, Type};
 /// `declared`, with the sizes that it leaves out taken from `given`.
 fn completed(declared: &Type, given: &Type) -> Type {
     match (declared, given) {
-        (Type::Array(element, length), Type::Array(other, size)) => completed(element, other).array(length.or(*size)),
+        (Type::Array(element, length), Type::Array(other, size)) => {
+            completed(element, other).array(length.or(*size))
+        }
         _ => declared.clone(),
     }
 }
@@ -28,7 +30,9 @@ impl Checker<'_> {
         let args: Vec<_> = args.iter().map(|arg| self.value(arg)).collect();
         match &ty {
             _ if ty.is_error() || args.iter().any(|arg| arg.ty.is_error()) => Expr::error(span),
-            _ if ty == Type::Void || ty.contains_opaque() => self.invalid(codes::CONSTRUCTOR, span, format!("`{ty}` has no constructor")),
+            _ if ty == Type::Void || ty.contains_opaque() => {
+                self.invalid(codes::CONSTRUCTOR, span, format!("`{ty}` has no constructor"))
+            }
             &Type::Basic(basic) => match self.misfit(basic, &args, span) {
                 Some((span, problem)) => self.invalid(codes::CONSTRUCTOR, span, problem),
                 None => built(ty, args, span),
@@ -49,39 +53,77 @@ impl Checker<'_> {
     fn misfit(&mut self, to: Basic, args: &[Expr], span: Span) -> Option<(Span, String)> {
         let mut given = 0;
         for arg in args {
-            let Some(from) = arg.ty.basic() else { return Some((arg.span, format!("`{to}` cannot be made from `{}`", arg.ty))) };
+            let Some(from) = arg.ty.basic() else {
+                return Some((arg.span, format!("`{to}` cannot be made from `{}`", arg.ty)));
+            };
             if given >= to.count() {
-                return Some((arg.span, format!("`{to}` is already complete before this argument")));
+                return Some((
+                    arg.span,
+                    format!("`{to}` is already complete before this argument"),
+                ));
             }
             if from.is_matrix() && to.is_matrix() {
                 self.require(&features::MATRIX_FROM_MATRIX, "making a matrix from a matrix", span);
-                return (args.len() > 1).then(|| (arg.span, "a matrix that is made from a matrix takes no other argument".into()));
+                return (args.len() > 1).then(|| {
+                    (arg.span, "a matrix that is made from a matrix takes no other argument".into())
+                });
             }
             given += from.count();
         }
-        (given != 1 && given < to.count()).then(|| (span, format!("`{to}` needs {} components, but gets {given}", to.count())))
+        (given != 1 && given < to.count())
+            .then(|| (span, format!("`{to}` needs {} components, but gets {given}", to.count())))
     }
 
     /// A value from one item for each of its elements, members, columns or components.
-    fn aggregate<T>(&mut self, ty: &Type, items: Vec<T>, span: Span, mut check: impl FnMut(&mut Self, T, &Type) -> Expr) -> Expr {
+    fn aggregate<T>(
+        &mut self,
+        ty: &Type,
+        items: Vec<T>,
+        span: Span,
+        mut check: impl FnMut(&mut Self, T, &Type) -> Expr,
+    ) -> Expr {
         let (wanted, mut element) = match ty {
             Type::Error => return Expr::error(span),
-            Type::Array(element, length) => (length.map_or(items.len().max(1), |length| length as usize), (**element).clone()),
+            Type::Array(element, length) => {
+                (length.map_or(items.len().max(1), |length| length as usize), (**element).clone())
+            }
             Type::Struct(definition) => (definition.fields.len(), Type::Error),
-            Type::Basic(basic) if basic.is_matrix() => (basic.columns.into(), basic.column().into()),
-            Type::Basic(basic) if basic.is_vector() => (basic.rows.into(), basic.scalar.vector(1).into()),
-            _ => return self.invalid(codes::CONSTRUCTOR, span, format!("`{ty}` cannot be initialized by a list")),
+            Type::Basic(basic) if basic.is_matrix() => {
+                (basic.columns.into(), basic.column().into())
+            }
+            Type::Basic(basic) if basic.is_vector() => {
+                (basic.rows.into(), basic.scalar.vector(1).into())
+            }
+            _ => {
+                return self.invalid(
+                    codes::CONSTRUCTOR,
+                    span,
+                    format!("`{ty}` cannot be initialized by a list"),
+                );
+            }
         };
         if items.len() != wanted {
-            return self.invalid(codes::CONSTRUCTOR, span, format!("`{ty}` needs {wanted} values, but gets {}", items.len()));
+            return self.invalid(
+                codes::CONSTRUCTOR,
+                span,
+                format!("`{ty}` needs {wanted} values, but gets {}", items.len()),
+            );
         }
         let mut parts = Vec::with_capacity(wanted);
         for (index, item) in items.into_iter().enumerate() {
-            let part = check(self, item, ty.as_struct().map_or(&element, |definition| &definition.fields[index].ty));
+            let part = check(
+                self,
+                item,
+                ty.as_struct().map_or(&element, |definition| &definition.fields[index].ty),
+            );
             element = completed(&element, &part.ty);
             parts.push(part);
         }
-        let ty = if ty.is_array() { self.within_limits(element.array(Some(wanted as u32)), span) } else { ty.clone() };
+        let ty = if ty.is_array() {
+            self.within_limits(element.array(Some(wanted as u32)), span)
+        } else {
+            ty.clone()
+        };
         built(ty, parts, span)
     }
 

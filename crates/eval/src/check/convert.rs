@@ -51,20 +51,36 @@ impl Checker<'_> {
 
     /// The scalar that two operands both turn into.
     pub(super) fn common_scalar(&self, a: Scalar, b: Scalar) -> Option<Scalar> {
-        [(a, b), (b, a)].into_iter().find(|&(from, to)| self.has(&conversion(from, to))).map(|(_, to)| to)
+        [(a, b), (b, a)]
+            .into_iter()
+            .find(|&(from, to)| self.has(&conversion(from, to)))
+            .map(|(_, to)| to)
     }
 
     /// Says how to mend a value that another version would convert to `scalar`.
-    pub(super) fn explain_conversion(&self, error: &mut Diagnostic, value: &Expr, scalar: Scalar) -> bool {
+    pub(super) fn explain_conversion(
+        &self,
+        error: &mut Diagnostic,
+        value: &Expr,
+        scalar: Scalar,
+    ) -> bool {
         let Some(from) = value.ty.basic() else { return false };
         let (available, to) = (conversion(from.scalar, scalar), from.with(scalar));
         if self.has(&available) || available.core == glslrun_parser::VersionSet::NONE {
             return false;
         }
-        error.note(format!("{} does not convert `{from}` to `{to}` implicitly; GLSL {} does", self.dialect().version(), available.core));
+        error.note(format!(
+            "{} does not convert `{from}` to `{to}` implicitly; GLSL {} does",
+            self.dialect().version(),
+            available.core
+        ));
         match (&value.kind, scalar) {
-            (ExprKind::Literal(bits), Scalar::Float) => error.help(format!("write `{bits}.0`")).fix([Fix::Replace(value.span, format!("{bits}.0"))]),
-            _ => error.help(format!("convert it with `{to}(...)`")).fix([Fix::Wrap(value.span, to.to_string())]),
+            (ExprKind::Literal(bits), Scalar::Float) => error
+                .help(format!("write `{bits}.0`"))
+                .fix([Fix::Replace(value.span, format!("{bits}.0"))]),
+            _ => error
+                .help(format!("convert it with `{to}(...)`"))
+                .fix([Fix::Wrap(value.span, to.to_string())]),
         };
         true
     }
@@ -76,11 +92,21 @@ impl Checker<'_> {
         if self.converts(&expr.ty, to) {
             return converted(expr, to);
         }
-        let mut error = Diagnostic::error(codes::TYPE, expr.span, format!("expected `{to}`, found `{}`", expr.ty));
+        let mut error = Diagnostic::error(
+            codes::TYPE,
+            expr.span,
+            format!("expected `{to}`, found `{}`", expr.ty),
+        );
         match expr.ty.basic().zip(to.basic()) {
-            Some((from, to)) if from.with(to.scalar) == to && self.explain_conversion(&mut error, &expr, to.scalar) => {}
-            Some((from, to)) if from.is_scalar() || from.count() >= to.count() => drop(error.help(format!("convert it with `{to}(...)`"))),
-            None if expr.ty.to_string() == to.to_string() => drop(error.note("these are two types of one name, from different declarations")),
+            Some((from, to))
+                if from.with(to.scalar) == to
+                    && self.explain_conversion(&mut error, &expr, to.scalar) => {}
+            Some((from, to)) if from.is_scalar() || from.count() >= to.count() => {
+                _ = error.help(format!("convert it with `{to}(...)`"))
+            }
+            None if expr.ty.to_string() == to.to_string() => {
+                _ = error.note("these are two types of one name, from different declarations")
+            }
             _ => {}
         }
         self.diagnostics.push(error);

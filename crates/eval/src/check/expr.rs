@@ -66,13 +66,15 @@ impl Checker<'_> {
             return Expr::error(span);
         }
         sides.iter().for_each(|side| self.check_webgl_operand(",", side));
-        let constant = sides.iter().all(|side| side.constant) && self.has(&features::CONSTANT_SEQUENCES);
+        let constant =
+            sides.iter().all(|side| side.constant) && self.has(&features::CONSTANT_SEQUENCES);
         let ty = sides[1].ty.clone();
         Expr::new(ExprKind::Sequence(sides.into()), ty, span, constant)
     }
 
     fn ternary(&mut self, parts: &[ast::Expr; 3], span: Span) -> Expr {
-        let (condition, yes, no) = (self.condition(&parts[0]), self.value(&parts[1]), self.value(&parts[2]));
+        let (condition, yes, no) =
+            (self.condition(&parts[0]), self.value(&parts[1]), self.value(&parts[2]));
         if [&condition, &yes, &no].iter().any(|part| part.ty.is_error()) {
             return Expr::error(span);
         }
@@ -81,12 +83,21 @@ impl Checker<'_> {
             return self.mismatched("?:", span, &yes, &no);
         }
         if ty.contains_opaque() || ty == Type::Void && self.has(&features::ES) {
-            return self.invalid(codes::TYPE, span, format!("`?:` cannot choose between values of `{ty}`"));
+            return self.invalid(
+                codes::TYPE,
+                span,
+                format!("`?:` cannot choose between values of `{ty}`"),
+            );
         }
         self.check_whole_array(&ty, "choosing between arrays", span);
         self.check_webgl_operand("?:", &yes);
         let constant = condition.constant && yes.constant && no.constant;
-        Expr::new(ExprKind::Ternary([condition, converted(yes, &ty), converted(no, &ty)].into()), ty, span, constant)
+        Expr::new(
+            ExprKind::Ternary([condition, converted(yes, &ty), converted(no, &ty)].into()),
+            ty,
+            span,
+            constant,
+        )
     }
 
     /// Old versions can only index arrays.

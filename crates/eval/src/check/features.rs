@@ -26,8 +26,11 @@ pub const CONSTANT_SEQUENCES: Availability = ALWAYS.until(430, 300);
 pub const INTEGER_OPERATORS: Availability = since(130, 300);
 
 pub const INT_TO_FLOAT: Availability = since(120, 0).or(&[EXT_shader_implicit_conversions]);
-pub const INT_TO_UINT: Availability =
-    since(400, 0).or(&[ARB_gpu_shader5, MESA_shader_integer_functions, EXT_shader_implicit_conversions]);
+pub const INT_TO_UINT: Availability = since(400, 0).or(&[
+    ARB_gpu_shader5,
+    MESA_shader_integer_functions,
+    EXT_shader_implicit_conversions,
+]);
 /// Without it, a call that fits several overloads inexactly is ambiguous.
 pub const RANKED_OVERLOADS: Availability = INT_TO_UINT.union(DOUBLES);
 

@@ -11,7 +11,13 @@ use crate::tree::{Storage, Variable};
 use crate::types::{Scalar, Type};
 
 /// How many vertices each input primitive of a geometry shader has.
-const PRIMITIVES: [(&str, u32); 5] = [("points", 1), ("lines", 2), ("lines_adjacency", 4), ("triangles", 3), ("triangles_adjacency", 6)];
+const PRIMITIVES: [(&str, u32); 5] = [
+    ("points", 1),
+    ("lines", 2),
+    ("lines_adjacency", 4),
+    ("triangles", 3),
+    ("triangles_adjacency", 6),
+];
 
 impl crate::tree::Unit {
     /// How many elements the per-vertex arrays of this storage have, if the shader says.
@@ -19,10 +25,18 @@ impl crate::tree::Unit {
         match (self.dialect.stage, storage) {
             (Stage::Geometry, Storage::In) => {
                 let primitive = self.input.get(Key::Primitive)?;
-                PRIMITIVES.iter().find(|row| row.0 == primitive.word).map(|row| (row.1, Some(primitive.span)))
+                PRIMITIVES
+                    .iter()
+                    .find(|row| row.0 == primitive.word)
+                    .map(|row| (row.1, Some(primitive.span)))
             }
-            (Stage::TessControl | Stage::TessEvaluation, Storage::In) => Some((limit("gl_MaxPatchVertices"), None)),
-            (Stage::TessControl, Storage::Out) => self.output.get(Key::Vertices).map(|vertices| (vertices.number, Some(vertices.span))),
+            (Stage::TessControl | Stage::TessEvaluation, Storage::In) => {
+                Some((limit("gl_MaxPatchVertices"), None))
+            }
+            (Stage::TessControl, Storage::Out) => self
+                .output
+                .get(Key::Vertices)
+                .map(|vertices| (vertices.number, Some(vertices.span))),
             _ => None,
         }
     }
@@ -30,32 +44,57 @@ impl crate::tree::Unit {
 
 impl Checker<'_> {
     /// Checks the type of an input or output, without the array over vertices that it may be in.
-    pub(super) fn check_varying_type(&mut self, ty: &Type, qualifiers: &Qualifiers, storage: Storage, span: Span, is_member: bool) {
+    pub(super) fn check_varying_type(
+        &mut self,
+        ty: &Type,
+        qualifiers: &Qualifiers,
+        storage: Storage,
+        span: Span,
+        is_member: bool,
+    ) {
         let (stage, what, is_es) = (self.stage(), self.describe(storage), self.has(&features::ES));
         let has_integers = ty.contains_scalar(Scalar::is_integer);
         let is_wide = ty.contains_scalar(|scalar| scalar.words() == 2);
         let definition = ty.innermost().as_struct();
         let is_nested = ty.levels().count() + usize::from(definition.is_some()) > 2
-            || definition.is_some_and(|inner| inner.fields.iter().any(|field| field.ty.basic().is_none()));
+            || definition
+                .is_some_and(|inner| inner.fields.iter().any(|field| field.ty.basic().is_none()));
         let is_older = qualifiers.has(Qualifier::Varying) || qualifiers.has(Qualifier::Attribute);
         let is_forbidden = match (stage, storage) {
             (Stage::Compute, _) => true,
-            _ if ty.contains_scalar(|scalar| scalar == Scalar::Bool) || ty.contains_opaque() => true,
-            _ if is_es && is_nested && !is_member && matches!(stage, Stage::Vertex | Stage::Fragment) => true,
+            _ if ty.contains_scalar(|scalar| scalar == Scalar::Bool) || ty.contains_opaque() => {
+                true
+            }
+            _ if is_es
+                && is_nested
+                && !is_member
+                && matches!(stage, Stage::Vertex | Stage::Fragment) =>
+            {
+                true
+            }
             (Stage::Vertex, Storage::In) => definition.is_some(),
-            (Stage::Fragment, Storage::Out) => is_wide || ty.innermost().basic().is_none_or(|basic| basic.is_matrix()),
+            (Stage::Fragment, Storage::Out) => {
+                is_wide || ty.innermost().basic().is_none_or(|basic| basic.is_matrix())
+            }
             _ => is_older && (has_integers || definition.is_some()),
         };
         if ty.is_error() {
         } else if is_forbidden {
             self.error(codes::DECLARATION, span, format!("{what} cannot have the type `{ty}`"));
         } else if (stage, storage) == (Stage::Vertex, Storage::In) {
-            let needs = [(has_integers, &features::INTEGER_INTERFACES), (ty.is_array(), &features::ATTRIBUTE_ARRAYS), (ty.contains_scalar(|s| s == Scalar::Double), &features::DOUBLE_ATTRIBUTES)];
+            let needs = [
+                (has_integers, &features::INTEGER_INTERFACES),
+                (ty.is_array(), &features::ATTRIBUTE_ARRAYS),
+                (ty.contains_scalar(|s| s == Scalar::Double), &features::DOUBLE_ATTRIBUTES),
+            ];
             for (_, feature) in needs.into_iter().filter(|need| need.0) {
                 self.require(feature, format_args!("{what} of type `{ty}`"), span);
             }
-        } else if definition.is_none() || self.require(&features::STRUCT_VARYINGS, format_args!("a struct as {what}"), span) {
-            let is_interpolated = (stage, storage) == (Stage::Fragment, Storage::In) || stage == Stage::Vertex && self.has(&features::FLAT_VERTEX_OUTPUTS);
+        } else if definition.is_none()
+            || self.require(&features::STRUCT_VARYINGS, format_args!("a struct as {what}"), span)
+        {
+            let is_interpolated = (stage, storage) == (Stage::Fragment, Storage::In)
+                || stage == Stage::Vertex && self.has(&features::FLAT_VERTEX_OUTPUTS);
             if is_interpolated && (has_integers || is_wide) && !qualifiers.has(Qualifier::Flat) {
                 self.error(codes::QUALIFIER, span, format!("{what} of type `{ty}` must be `flat`"));
             }
@@ -67,28 +106,51 @@ impl Checker<'_> {
         if !variable.is_per_vertex(self.stage()) {
             return;
         }
-        let is_peer = |other: &&Variable| other.storage == variable.storage && other.is_per_vertex(self.stage());
+        let is_peer = |other: &&Variable| {
+            other.storage == variable.storage && other.is_per_vertex(self.stage())
+        };
         let peers = self.unit.globals.iter().map(|&id| &self.module[id]).filter(is_peer);
-        let of_peer = || peers.into_iter().find_map(|peer| if let Type::Array(_, Some(n)) = peer.ty { Some((n, Some(peer.span))) } else { None });
+        let of_peer = || {
+            peers.into_iter().find_map(|peer| {
+                if let Type::Array(_, Some(n)) = peer.ty {
+                    Some((n, Some(peer.span)))
+                } else {
+                    None
+                }
+            })
+        };
         let declared = self.unit.vertex_count(variable.storage);
         match &variable.ty {
-            Type::Array(element, None) => variable.ty = Type::Array(element.clone(), declared.map(|(count, _)| count)),
+            Type::Array(element, None) => {
+                variable.ty = Type::Array(element.clone(), declared.map(|(count, _)| count))
+            }
             &Type::Array(_, Some(length)) => {
-                if let Some((count, origin)) = declared.or_else(of_peer).filter(|&(count, _)| count != length) {
+                if let Some((count, origin)) =
+                    declared.or_else(of_peer).filter(|&(count, _)| count != length)
+                {
                     self.wrong_vertex_count(variable.span, length, count, origin);
                 }
             }
             Type::Error => {}
             _ => {
-                let message = format!("{} must be an array, with an element for each vertex", self.describe(variable.storage));
+                let message = format!(
+                    "{} must be an array, with an element for each vertex",
+                    self.describe(variable.storage)
+                );
                 self.error(codes::ARRAY, variable.span, message);
             }
         }
     }
 
     fn wrong_vertex_count(&mut self, span: Span, length: u32, count: u32, origin: Option<Span>) {
-        let error = self.error(codes::ARRAY, span, format!("this array has {length} elements, but there are {count} vertices"));
-        origin.into_iter().for_each(|origin| drop(error.label(origin, "the number of vertices comes from here")));
+        let error = self.error(
+            codes::ARRAY,
+            span,
+            format!("this array has {length} elements, but there are {count} vertices"),
+        );
+        origin
+            .into_iter()
+            .for_each(|origin| _ = error.label(origin, "the number of vertices comes from here"));
     }
 
     /// Applies a layout that gives the number of vertices to the arrays declared before it.
@@ -98,8 +160,12 @@ impl Checker<'_> {
             let variable = &self.module[id];
             match &variable.ty {
                 _ if variable.storage != storage || !variable.is_per_vertex(self.stage()) => {}
-                Type::Array(element, None) => self.give_size(id, Type::Array(element.clone(), Some(count)), origin),
-                &Type::Array(_, Some(length)) if length != count => self.wrong_vertex_count(variable.span, length, count, Some(origin)),
+                Type::Array(element, None) => {
+                    self.give_size(id, Type::Array(element.clone(), Some(count)), origin)
+                }
+                &Type::Array(_, Some(length)) if length != count => {
+                    self.wrong_vertex_count(variable.span, length, count, Some(origin))
+                }
                 _ => {}
             }
         }
@@ -107,14 +173,23 @@ impl Checker<'_> {
 
     /// The rules that concern the whole shader's outputs.
     pub(super) fn check_interface(&mut self) {
-        let globals: Vec<&Variable> = self.unit.globals.iter().map(|&id| &self.module[id]).collect();
-        if let Some(error) = crate::link::rival_outputs(self.module.stage, globals.iter().copied()) {
+        let globals: Vec<&Variable> =
+            self.unit.globals.iter().map(|&id| &self.module[id]).collect();
+        if let Some(error) = crate::link::rival_outputs(self.module.stage, globals.iter().copied())
+        {
             self.diagnostics.push(error);
         }
-        let colors: Vec<_> = globals.iter().filter(|v| v.storage == Storage::Out && !v.is_builtin).collect();
+        let colors: Vec<_> =
+            globals.iter().filter(|v| v.storage == Storage::Out && !v.is_builtin).collect();
         let unplaced = colors.iter().find(|color| !color.qualifiers.layout.has(Key::Location));
-        if let Some(color) = unplaced.filter(|_| colors.len() > 1 && self.module.stage == Stage::Fragment && self.unit.dialect.is_es()) {
-            self.diagnostics.error(codes::LAYOUT, color.span, "in GLSL ES, each of several fragment outputs needs a `location`");
+        if let Some(color) = unplaced.filter(|_| {
+            colors.len() > 1 && self.module.stage == Stage::Fragment && self.unit.dialect.is_es()
+        }) {
+            self.diagnostics.error(
+                codes::LAYOUT,
+                color.span,
+                "in GLSL ES, each of several fragment outputs needs a `location`",
+            );
         }
     }
 }

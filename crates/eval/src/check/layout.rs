@@ -16,12 +16,21 @@ use crate::types::{Scalar, Type};
 
 /// What a shader declares once for its whole stage, so that repeats must agree.
 const OF_STAGE: &[Key] = &[
-    Key::Primitive, Key::Spacing, Key::Winding, Key::Invocations, Key::MaxVertices, Key::Vertices,
-    Key::LocalSize(0), Key::LocalSize(1), Key::LocalSize(2),
+    Key::Primitive,
+    Key::Spacing,
+    Key::Winding,
+    Key::Invocations,
+    Key::MaxVertices,
+    Key::Vertices,
+    Key::LocalSize(0),
+    Key::LocalSize(1),
+    Key::LocalSize(2),
 ];
 
 fn spellings() -> impl Iterator<Item = (&'static str, &'static Rule)> {
-    let named = RULES.iter().flat_map(|rule| rule.words.split(' ').map(move |word| (word.trim_end_matches('='), rule)));
+    let named = RULES
+        .iter()
+        .flat_map(|rule| rule.words.split(' ').map(move |word| (word.trim_end_matches('='), rule)));
     named.chain(FORMATS.iter().map(|format| (format.name, &FORMAT)))
 }
 
@@ -30,9 +39,14 @@ impl Checker<'_> {
     pub(super) fn layout(&mut self, written: &Written, storage: Storage, holder: Holder) -> Layout {
         let mut layout = Layout::default();
         for (name, value) in written.layouts().flat_map(|(ids, _)| ids) {
-            let Some(setting) = self.setting(name, value.as_ref(), storage, holder) else { continue };
-            let must_agree = matches!(setting.key, Key::Primitive | Key::Spacing | Key::Winding | Key::Depth);
-            if let Some(&earlier) = layout.get(setting.key).filter(|earlier| must_agree && !earlier.agrees(&setting)) {
+            let Some(setting) = self.setting(name, value.as_ref(), storage, holder) else {
+                continue;
+            };
+            let must_agree =
+                matches!(setting.key, Key::Primitive | Key::Spacing | Key::Winding | Key::Depth);
+            if let Some(&earlier) =
+                layout.get(setting.key).filter(|earlier| must_agree && !earlier.agrees(&setting))
+            {
                 self.contradiction(&earlier, &setting);
             }
             layout.set(setting);
@@ -40,15 +54,28 @@ impl Checker<'_> {
         layout
     }
 
-    fn setting(&mut self, name: &ast::Name, value: Option<&ast::Expr>, storage: Storage, holder: Holder) -> Option<Setting> {
+    fn setting(
+        &mut self,
+        name: &ast::Name,
+        value: Option<&ast::Expr>,
+        storage: Storage,
+        holder: Holder,
+    ) -> Option<Setting> {
         let (text, span, dialect) = (name.text.as_str(), name.span, self.dialect());
-        let is_it = |word: &str| word == text || !dialect.is_es() && word.eq_ignore_ascii_case(text);
+        let is_it =
+            |word: &str| word == text || !dialect.is_es() && word.eq_ignore_ascii_case(text);
         let Some((word, rule)) = spellings().find(|(word, _)| is_it(word)) else {
-            self.error(codes::LAYOUT, span, format!("there is no layout qualifier `{text}`")).suggest(text, spellings().map(|found| found.0));
+            self.error(codes::LAYOUT, span, format!("there is no layout qualifier `{text}`"))
+                .suggest(text, spellings().map(|found| found.0));
             return None;
         };
-        let fitting = rule.places.iter().filter(|place| place.storages.contains(&storage) && place.holders.contains(&holder));
-        let Some(place) = fitting.into_iter().find(|place| place.available.stages.contains(dialect.stage)) else {
+        let fitting = rule
+            .places
+            .iter()
+            .filter(|place| place.storages.contains(&storage) && place.holders.contains(&holder));
+        let Some(place) =
+            fitting.into_iter().find(|place| place.available.stages.contains(dialect.stage))
+        else {
             let kind = self.describe(storage);
             let what = match holder {
                 Holder::Variable => kind,
@@ -61,14 +88,21 @@ impl Checker<'_> {
             return None;
         };
         // The keyword `layout` has had its own error where it is missing.
-        if glslrun_parser::keywords::keyword("layout").is_some_and(|layout| self.has(&layout.available)) {
-            self.require(&place.available, format_args!("`{word}` on {}", self.describe(storage)), span);
+        if glslrun_parser::keywords::keyword("layout")
+            .is_some_and(|layout| self.has(&layout.available))
+        {
+            self.require(
+                &place.available,
+                format_args!("`{word}` on {}", self.describe(storage)),
+                span,
+            );
         }
         let number = match (rule.words.ends_with('='), value) {
             (false, None) => 0,
             (true, Some(value)) => self.layout_number(word, rule.key, value)?,
             (takes_value, _) => {
-                let needs = if takes_value { "needs a value, as in `= 0`" } else { "takes no value" };
+                let needs =
+                    if takes_value { "needs a value, as in `= 0`" } else { "takes no value" };
                 self.error(codes::LAYOUT, span, format!("`{word}` {needs}"));
                 return None;
             }
@@ -78,10 +112,19 @@ impl Checker<'_> {
 
     fn layout_number(&mut self, word: &str, key: Key, value: &ast::Expr) -> Option<u32> {
         let expr = self.value(value);
-        let (number, (least, most)) = (self.constant_integer(&expr, format_args!("the value of `{word}`"))?, range(key));
+        let (number, (least, most)) =
+            (self.constant_integer(&expr, format_args!("the value of `{word}`"))?, range(key));
         if !(least.into()..=most.into()).contains(&number) {
-            let allowed = if most == i32::MAX as u32 { format!("at least {least}") } else { format!("from {least} to {most}") };
-            self.error(codes::LAYOUT, value.span, format!("`{word}` must be {allowed}, not {number}"));
+            let allowed = if most == i32::MAX as u32 {
+                format!("at least {least}")
+            } else {
+                format!("from {least} to {most}")
+            };
+            self.error(
+                codes::LAYOUT,
+                value.span,
+                format!("`{word}` must be {allowed}, not {number}"),
+            );
             return None;
         }
         if !matches!(value.kind, ast::ExprKind::Literal(_)) {
@@ -91,7 +134,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn contradiction(&mut self, earlier: &Setting, later: &Setting) {
-        self.error(codes::LAYOUT, later.span, format!("`{later}` contradicts the earlier `{earlier}`")).label(earlier.span, "given here");
+        self.error(
+            codes::LAYOUT,
+            later.span,
+            format!("`{later}` contradicts the earlier `{earlier}`"),
+        )
+        .label(earlier.span, "given here");
     }
 
     pub(super) fn reject(&mut self, layout: &Layout, key: Key, reason: &str) {
@@ -102,9 +150,11 @@ impl Checker<'_> {
 
     /// A declaration that has qualifiers alone.
     pub(super) fn defaults(&mut self, list: &ast::Qualifiers) {
-        let (written, span) = (self.qualifiers(list), list.first().map_or(Span::default(), |first| first.1));
+        let (written, span) =
+            (self.qualifiers(list), list.first().map_or(Span::default(), |first| first.1));
         let storage = self.global_storage(&written);
-        let storages = Words::of(&[Qualifier::In, Qualifier::Out, Qualifier::Uniform, Qualifier::Buffer]);
+        let storages =
+            Words::of(&[Qualifier::In, Qualifier::Out, Qualifier::Uniform, Qualifier::Buffer]);
         self.allow_words(&written, storages, "a declaration without a type");
         self.forbid_subroutine(&written, "a declaration without a type");
         if !self.scopes.is_global() || written.words == Words::default() {
@@ -114,7 +164,12 @@ impl Checker<'_> {
         let mut layout = self.layout(&written, storage, Holder::Default);
         if let Some(size) = layout.local_size() {
             for (axis, word) in [(0, "local_size_x"), (1, "local_size_y"), (2, "local_size_z")] {
-                layout.set(layout.get(Key::LocalSize(axis)).copied().unwrap_or(Setting { key: Key::LocalSize(axis), word, number: 1, span }));
+                layout.set(layout.get(Key::LocalSize(axis)).copied().unwrap_or(Setting {
+                    key: Key::LocalSize(axis),
+                    word,
+                    number: 1,
+                    span,
+                }));
             }
             let total: u32 = size.iter().product();
             if total > MAX_WORK_GROUP_INVOCATIONS {
@@ -131,7 +186,9 @@ impl Checker<'_> {
                 _ => &mut self.block_defaults[usize::from(storage == Storage::Buffer)],
             };
             match defaults.get(setting.key).copied() {
-                Some(earlier) if OF_STAGE.contains(&setting.key) && !earlier.agrees(setting) => self.contradiction(&earlier, setting),
+                Some(earlier) if OF_STAGE.contains(&setting.key) && !earlier.agrees(setting) => {
+                    self.contradiction(&earlier, setting)
+                }
                 _ => defaults.set(*setting),
             }
         }
@@ -141,11 +198,17 @@ impl Checker<'_> {
     /// Gives an output the current stream and feedback buffer, and notes the buffer's stride.
     pub(super) fn output_layout(&mut self, layout: &mut Layout) {
         layout.inherit(&self.unit.output, &[Key::Stream, Key::FeedbackBuffer]);
-        let (buffer, Some(&stride)) = (layout.number(Key::FeedbackBuffer).unwrap_or(0), layout.get(Key::FeedbackStride)) else { return };
+        let (buffer, Some(&stride)) =
+            (layout.number(Key::FeedbackBuffer).unwrap_or(0), layout.get(Key::FeedbackStride))
+        else {
+            return;
+        };
         if !stride.number.is_multiple_of(4) {
             self.error(codes::LAYOUT, stride.span, "`xfb_stride` must be a multiple of 4");
         }
-        if let Some(earlier) = self.unit.strides.insert(buffer, stride).filter(|earlier| !earlier.agrees(&stride)) {
+        if let Some(earlier) =
+            self.unit.strides.insert(buffer, stride).filter(|earlier| !earlier.agrees(&stride))
+        {
             self.contradiction(&earlier, &stride);
         }
     }
@@ -154,12 +217,26 @@ impl Checker<'_> {
     pub(super) fn check_varying_layout(&mut self, layout: &Layout, ty: &Type, has_location: bool) {
         let is_wide = ty.contains_scalar(|scalar| scalar.words() == 2);
         if let Some(first) = layout.number(Key::Component) {
-            let words = ty.innermost().basic().filter(|basic| !basic.is_matrix()).map(|basic| basic.scalar.words() * u32::from(basic.rows));
+            let words = ty
+                .innermost()
+                .basic()
+                .filter(|basic| !basic.is_matrix())
+                .map(|basic| basic.scalar.words() * u32::from(basic.rows));
             match words {
                 _ if !has_location => self.reject(layout, Key::Component, "needs a `location`"),
-                None => self.reject(layout, Key::Component, "is only for scalars, vectors and arrays of them"),
-                Some(words) if first + words > 4 => self.reject(layout, Key::Component, &format!("leaves no room for `{}` in its location", ty.innermost())),
-                Some(_) if is_wide && first % 2 == 1 => self.reject(layout, Key::Component, "must be even for a 64-bit type"),
+                None => self.reject(
+                    layout,
+                    Key::Component,
+                    "is only for scalars, vectors and arrays of them",
+                ),
+                Some(words) if first + words > 4 => self.reject(
+                    layout,
+                    Key::Component,
+                    &format!("leaves no room for `{}` in its location", ty.innermost()),
+                ),
+                Some(_) if is_wide && first % 2 == 1 => {
+                    self.reject(layout, Key::Component, "must be even for a 64-bit type")
+                }
                 Some(_) => {}
             }
         }
@@ -176,20 +253,42 @@ impl Checker<'_> {
     pub(super) fn check_binding(&mut self, layout: &Layout, ty: &Type) {
         let (count, bindings) = match ty.innermost() {
             Type::Error => return,
-            Type::Texture(texture) => (ty.elements(), limit(if texture.is_image { "gl_MaxImageUnits" } else { "gl_MaxCombinedTextureImageUnits" })),
+            Type::Texture(texture) => (
+                ty.elements(),
+                limit(if texture.is_image {
+                    "gl_MaxImageUnits"
+                } else {
+                    "gl_MaxCombinedTextureImageUnits"
+                }),
+            ),
             Type::AtomicCounter => (1, limit("gl_MaxAtomicCounterBindings")),
             _ if ty.block().is_some() => (ty.elements(), MAX_BLOCK_BINDINGS),
-            _ => return self.reject(layout, Key::Binding, "is only for blocks, samplers, images and atomic counters"),
+            _ => {
+                return self.reject(
+                    layout,
+                    Key::Binding,
+                    "is only for blocks, samplers, images and atomic counters",
+                );
+            }
         };
-        if layout.number(Key::Binding).is_some_and(|first| u64::from(first) + count > bindings.into()) {
-            self.reject(layout, Key::Binding, &format!("goes past the {bindings} bindings that there are"));
+        if layout
+            .number(Key::Binding)
+            .is_some_and(|first| u64::from(first) + count > bindings.into())
+        {
+            self.reject(
+                layout,
+                Key::Binding,
+                &format!("goes past the {bindings} bindings that there are"),
+            );
         }
     }
 
     pub(super) fn check_variable_layout(&mut self, variable: &mut Variable) {
         let Variable { ty, qualifiers, span, storage, .. } = variable;
         let layout = &mut qualifiers.layout;
-        [Key::OriginUpperLeft, Key::PixelCenterInteger].into_iter().for_each(|key| self.reject(layout, key, "is only for `gl_FragCoord`"));
+        [Key::OriginUpperLeft, Key::PixelCenterInteger]
+            .into_iter()
+            .for_each(|key| self.reject(layout, key, "is only for `gl_FragCoord`"));
         self.reject(layout, Key::Depth, "is only for `gl_FragDepth`");
         match *storage {
             Storage::In | Storage::Out => {
@@ -203,15 +302,29 @@ impl Checker<'_> {
             }
             Storage::Uniform => {
                 self.check_binding(layout, ty);
-                if layout.number(Key::Location).is_some_and(|first| u64::from(first) + ty.uniform_locations() > MAX_UNIFORM_LOCATIONS.into()) {
-                    self.reject(layout, Key::Location, &format!("goes past the {MAX_UNIFORM_LOCATIONS} uniform locations that there are"));
+                if layout.number(Key::Location).is_some_and(|first| {
+                    u64::from(first) + ty.uniform_locations() > MAX_UNIFORM_LOCATIONS.into()
+                }) {
+                    self.reject(
+                        layout,
+                        Key::Location,
+                        &format!(
+                            "goes past the {MAX_UNIFORM_LOCATIONS} uniform locations that there are"
+                        ),
+                    );
                 }
                 match ty.innermost() {
                     Type::AtomicCounter => self.place_counter(layout, ty.elements(), *span),
-                    _ => self.reject(layout, Key::Offset, "is only for atomic counters and members of blocks"),
+                    _ => self.reject(
+                        layout,
+                        Key::Offset,
+                        "is only for atomic counters and members of blocks",
+                    ),
                 }
                 match ty.innermost() {
-                    Type::Texture(image) if image.is_image => self.check_format(qualifiers, image.scalar, *span),
+                    Type::Texture(image) if image.is_image => {
+                        self.check_format(qualifiers, image.scalar, *span)
+                    }
                     _ => self.reject(&qualifiers.layout, Key::Format, "is only for images"),
                 }
             }
@@ -227,27 +340,58 @@ impl Checker<'_> {
             return;
         };
         let next = self.counter_offsets.entry(binding).or_default();
-        let offset = layout.get(Key::Offset).copied().unwrap_or(Setting { key: Key::Offset, word: "offset", number: *next, span });
-        let (end, size) = (u64::from(offset.number) + 4 * count, limit("gl_MaxAtomicCounterBufferSize"));
+        let offset = layout.get(Key::Offset).copied().unwrap_or(Setting {
+            key: Key::Offset,
+            word: "offset",
+            number: *next,
+            span,
+        });
+        let (end, size) =
+            (u64::from(offset.number) + 4 * count, limit("gl_MaxAtomicCounterBufferSize"));
         *next = end.min(size.into()) as u32;
         layout.set(offset);
         if offset.number % 4 != 0 || end > size.into() {
-            self.reject(layout, Key::Offset, &format!("must be a multiple of 4, and leave the counter within {size} bytes"));
+            self.reject(
+                layout,
+                Key::Offset,
+                &format!("must be a multiple of 4, and leave the counter within {size} bytes"),
+            );
         }
     }
 
     fn check_format(&mut self, qualifiers: &Qualifiers, scalar: Scalar, span: Span) {
         let (layout, is_es) = (&qualifiers.layout, self.has(&features::ES));
-        let is_one_way = qualifiers.has(Qualifier::ReadOnly) || qualifiers.has(Qualifier::WriteOnly);
+        let is_one_way =
+            qualifiers.has(Qualifier::ReadOnly) || qualifiers.has(Qualifier::WriteOnly);
         match layout.word(Key::Format).and_then(Format::from_name) {
-            None if is_es => drop(self.error(codes::LAYOUT, span, "an image needs a format, such as `layout(rgba8)`")),
-            None if !qualifiers.has(Qualifier::WriteOnly) => {
-                self.error(codes::LAYOUT, span, "an image that is not `writeonly` needs a format, such as `layout(rgba8)`");
+            None if is_es => {
+                _ = self.error(
+                    codes::LAYOUT,
+                    span,
+                    "an image needs a format, such as `layout(rgba8)`",
+                )
             }
-            Some(format) if format.scalar() != scalar => self.reject(layout, Key::Format, &format!("does not fit an image of `{}`", scalar.vector(4))),
-            Some(format) if is_es && !format.is_in_es() => self.reject(layout, Key::Format, "does not exist in GLSL ES"),
+            None if !qualifiers.has(Qualifier::WriteOnly) => {
+                self.error(
+                    codes::LAYOUT,
+                    span,
+                    "an image that is not `writeonly` needs a format, such as `layout(rgba8)`",
+                );
+            }
+            Some(format) if format.scalar() != scalar => self.reject(
+                layout,
+                Key::Format,
+                &format!("does not fit an image of `{}`", scalar.vector(4)),
+            ),
+            Some(format) if is_es && !format.is_in_es() => {
+                self.reject(layout, Key::Format, "does not exist in GLSL ES")
+            }
             Some(format) if is_es && format.channel_bits != [32] && !is_one_way => {
-                self.reject(layout, Key::Format, "needs the image to be `readonly` or `writeonly` in GLSL ES");
+                self.reject(
+                    layout,
+                    Key::Format,
+                    "needs the image to be `readonly` or `writeonly` in GLSL ES",
+                );
             }
             _ => {}
         }

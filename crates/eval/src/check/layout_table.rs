@@ -35,7 +35,11 @@ pub(super) struct Rule {
     pub places: &'static [Place],
 }
 
-const fn on(storages: &'static [Storage], holders: &'static [Holder], available: Availability) -> Place {
+const fn on(
+    storages: &'static [Storage],
+    holders: &'static [Holder],
+    available: Availability,
+) -> Place {
     Place { storages, holders, available }
 }
 
@@ -58,12 +62,17 @@ const BLOCK_LOCATIONS: Availability = ENHANCED_LAYOUTS.union(since(0, 310));
 const UNIFORM_LOCATIONS: Availability = since(430, 310).or(&[ARB_explicit_uniform_location]);
 const BINDINGS: Availability = PACK_420.union(IMAGES).union(ATOMIC_COUNTERS).union(STORAGE_BUFFERS);
 const SHADER5: Availability = since(400, 0).or(&[ARB_gpu_shader5]).only(&[Geometry]);
-const FEEDBACK: Availability = ENHANCED_LAYOUTS.only(&[Vertex, TessControl, TessEvaluation, Geometry]);
+const FEEDBACK: Availability =
+    ENHANCED_LAYOUTS.only(&[Vertex, TessControl, TessEvaluation, Geometry]);
 const BLOCKS: &[Storage] = &[Uniform, Buffer];
 const EVERYWHERE: &[Holder] = &[Variable, Block, Member, Default];
 const OF_TESSELLATOR: &[Place] = &[on(&[In], &[Default], only(&[TessEvaluation]))];
 const OF_WORK_GROUP: &[Place] = &[on(&[In], &[Default], only(&[Compute]))];
-const OF_FRAG_COORD: &[Place] = &[on(&[In], &[Variable], since(150, 0).or(&[ARB_fragment_coord_conventions]).only(&[Fragment]))];
+const OF_FRAG_COORD: &[Place] = &[on(
+    &[In],
+    &[Variable],
+    since(150, 0).or(&[ARB_fragment_coord_conventions]).only(&[Fragment]),
+)];
 
 pub(super) const FORMAT: Rule = rule("", Key::Format, &[on(&[Uniform], &[Variable], IMAGES)]);
 

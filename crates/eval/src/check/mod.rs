@@ -29,12 +29,16 @@ mod webgl;
 use std::fmt::Display;
 
 use glslrun_parser::keywords::{COMPUTE, GEOMETRY, TESSELLATION};
-use glslrun_parser::{Availability, Code, Diagnostic, Diagnostics, Dialect, SmolStr, Span, Stage, ast};
+use glslrun_parser::{
+    Availability, Code, Diagnostic, Diagnostics, Dialect, SmolStr, Span, Stage, ast,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use scope::Scopes;
 
 use crate::qualifiers::Layout;
-use crate::tree::{Bits, Callee, Expr, FunctionId, Module, Signature, Stmt, Storage, Unit, Variable, VariableId};
+use crate::tree::{
+    Bits, Callee, Expr, FunctionId, Module, Signature, Stmt, Storage, Unit, Variable, VariableId,
+};
 use crate::types::Type;
 use crate::{codes, limits, lower};
 
@@ -89,18 +93,49 @@ struct Checker<'a> {
 }
 
 /// Adds one shader to `module`. It is the concatenation of `sources`, each in its own dialect.
-pub fn check(module: &mut Module, sources: &[ast::Unit], mode: Mode, diagnostics: &mut Diagnostics) {
+pub fn check(
+    module: &mut Module,
+    sources: &[ast::Unit],
+    mode: Mode,
+    diagnostics: &mut Diagnostics,
+) {
     let Some(first) = sources.first() else { return };
     let first_variable = module.variables.len();
     let (globals, functions, input, output, per_vertex, strides) = Default::default();
-    let (progress, builtins, subroutine_types, block_names, block_defaults, counter_offsets, doubtful, webgl) = Default::default();
+    let (
+        progress,
+        builtins,
+        subroutine_types,
+        block_names,
+        block_defaults,
+        counter_offsets,
+        doubtful,
+        webgl,
+    ) = Default::default();
     let mut checker = Checker {
-        unit: Unit { dialect: first.dialect, globals, functions, input, output, per_vertex, strides },
+        unit: Unit {
+            dialect: first.dialect,
+            globals,
+            functions,
+            input,
+            output,
+            per_vertex,
+            strides,
+        },
         scopes: Scopes::new(),
         constant_scalars: 0,
         functions_named: FxHashMap::default(),
-        module, diagnostics, mode, progress, builtins, subroutine_types, block_names,
-        block_defaults, counter_offsets, doubtful, webgl,
+        module,
+        diagnostics,
+        mode,
+        progress,
+        builtins,
+        subroutine_types,
+        block_names,
+        block_defaults,
+        counter_offsets,
+        doubtful,
+        webgl,
     };
     checker.set_default_precisions();
     sources.iter().for_each(|source| checker.source(source));
@@ -118,8 +153,15 @@ impl Checker<'_> {
             Stage::Compute => COMPUTE,
         };
         self.require(&stage, format!("a {} shader", self.stage()), source.start);
-        if let Some(span) = source.invariant_all.filter(|_| self.stage() == Stage::Fragment && !self.has(&features::INVARIANT_INPUTS)) {
-            self.error(codes::QUALIFIER, span, "a fragment shader cannot make all its outputs invariant");
+        if let Some(span) = source
+            .invariant_all
+            .filter(|_| self.stage() == Stage::Fragment && !self.has(&features::INVARIANT_INPUTS))
+        {
+            self.error(
+                codes::QUALIFIER,
+                span,
+                "a fragment shader cannot make all its outputs invariant",
+            );
         }
         let mut prologue = std::mem::take(&mut self.module.prologue);
         for item in &source.items {
@@ -136,11 +178,15 @@ impl Checker<'_> {
 
     fn declaration(&mut self, declaration: &ast::Declaration, out: &mut Vec<Stmt>) {
         match declaration {
-            ast::Declaration::Prototype(prototype) => drop(self.prototype(prototype, false)),
+            ast::Declaration::Prototype(prototype) => _ = self.prototype(prototype, false),
             ast::Declaration::Variables(ty, declarators) => self.variables(ty, declarators, out),
-            ast::Declaration::Precision(precision, spec) => self.precision_statement(*precision, spec),
+            ast::Declaration::Precision(precision, spec) => {
+                self.precision_statement(*precision, spec)
+            }
             ast::Declaration::Block(block) => self.block(block),
-            ast::Declaration::Qualify(qualifiers, names) if names.is_empty() => self.defaults(qualifiers),
+            ast::Declaration::Qualify(qualifiers, names) if names.is_empty() => {
+                self.defaults(qualifiers)
+            }
             ast::Declaration::Qualify(qualifiers, names) => self.requalify(qualifiers, names),
         }
     }
@@ -148,13 +194,30 @@ impl Checker<'_> {
     fn finish(mut self, first_variable: usize) {
         self.check_interface();
         if self.stage() == Stage::Fragment && self.module.helper.is_none() {
-            let made = || Variable::new("gl_HelperInvocation".into(), Type::BOOL, Storage::In, Span::default());
+            let made = || {
+                Variable::new(
+                    "gl_HelperInvocation".into(),
+                    Type::BOOL,
+                    Storage::In,
+                    Span::default(),
+                )
+            };
             let named = self.builtins.get("gl_HelperInvocation").copied();
-            self.module.helper = Some(named.unwrap_or_else(|| self.add_variable(Variable { is_builtin: true, ..made() })));
+            self.module.helper = Some(
+                named.unwrap_or_else(|| self.add_variable(Variable { is_builtin: true, ..made() })),
+            );
         }
-        let locals = self.module.variables[first_variable..].iter_mut().filter(|v| v.storage == Storage::Local);
+        let locals = self.module.variables[first_variable..]
+            .iter_mut()
+            .filter(|v| v.storage == Storage::Local);
         locals.for_each(Variable::settle_sizes);
-        let defined: Vec<_> = self.unit.functions.iter().copied().filter(|&id| self.module[id].body.is_some()).collect();
+        let defined: Vec<_> = self
+            .unit
+            .functions
+            .iter()
+            .copied()
+            .filter(|&id| self.module[id].body.is_some())
+            .collect();
         if let Err(cycle) = self.module.call_order(defined) {
             self.diagnostics.push(self.module.recursion_error(cycle));
         }
@@ -204,7 +267,10 @@ impl Checker<'_> {
         }
         self.constant_scalars += expr.ty.scalars();
         if self.constant_scalars > limits::CONSTANT_SCALARS {
-            let message = format!("the constants have more than {} components in all", limits::CONSTANT_SCALARS);
+            let message = format!(
+                "the constants have more than {} components in all",
+                limits::CONSTANT_SCALARS
+            );
             self.error(codes::LIMIT, expr.span, message);
             return None;
         }
@@ -214,7 +280,11 @@ impl Checker<'_> {
     /// The value of an expression that must be constant, where `what` says why.
     fn constant(&mut self, expr: &Expr, what: impl Display) -> Option<Bits> {
         if !expr.constant {
-            self.error(codes::NOT_CONSTANT, expr.span, format!("{what} must be a constant expression"));
+            self.error(
+                codes::NOT_CONSTANT,
+                expr.span,
+                format!("{what} must be a constant expression"),
+            );
         }
         let folded = self.fold(expr)?;
         if let Some((span, rule, message)) = folded.finding {
@@ -226,7 +296,11 @@ impl Checker<'_> {
     /// The value of a constant `int` or `uint`.
     fn constant_integer(&mut self, expr: &Expr, what: impl Display) -> Option<i64> {
         if ![Type::INT, Type::UINT, Type::Error].contains(&expr.ty) {
-            self.error(codes::TYPE, expr.span, format!("{what} must be an integer, not `{}`", expr.ty));
+            self.error(
+                codes::TYPE,
+                expr.span,
+                format!("{what} must be an integer, not `{}`", expr.ty),
+            );
             return None;
         }
         let bits = self.constant(expr, what)?[0];

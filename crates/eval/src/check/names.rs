@@ -14,7 +14,11 @@ use crate::types::{Field, Type};
 impl Checker<'_> {
     pub(super) fn check_name(&mut self, name: &Name) {
         if name.text.starts_with("gl_") {
-            self.error(codes::RESERVED, name.span, format!("`{}` starts with `gl_`, which is reserved for built-ins", name.text));
+            self.error(
+                codes::RESERVED,
+                name.span,
+                format!("`{}` starts with `gl_`, which is reserved for built-ins", name.text),
+            );
         }
         self.check_webgl_name(name);
     }
@@ -25,12 +29,20 @@ impl Checker<'_> {
         let are_apart = self.has(&features::FUNCTION_NAMESPACE);
         let clashes = |other: &Symbol| match (other, &symbol) {
             (Symbol::Block, Symbol::Block) => false,
-            (a, b) => !(are_apart && (is_function(a) && is_variable(b) || is_variable(a) && is_function(b))),
+            (a, b) => {
+                !(are_apart
+                    && (is_function(a) && is_variable(b) || is_variable(a) && is_function(b)))
+            }
         };
-        let earlier = self.scopes.here(&name.text).find(|(other, _)| clashes(other)).map(|found| found.1);
+        let earlier =
+            self.scopes.here(&name.text).find(|(other, _)| clashes(other)).map(|found| found.1);
         if let Some(earlier) = earlier.filter(|_| !self.doubtful.contains(&name.text)) {
-            self.error(codes::REDECLARED, name.span, format!("`{}` is already declared in this scope", name.text))
-                .label(earlier, "first declared here");
+            self.error(
+                codes::REDECLARED,
+                name.span,
+                format!("`{}` is already declared in this scope", name.text),
+            )
+            .label(earlier, "first declared here");
         }
         self.scopes.insert(&name.text, symbol, name.span);
     }
@@ -53,13 +65,18 @@ impl Checker<'_> {
             Some(Symbol::Variable(id)) => return self.variable(id, span),
             Some(Symbol::Member(id, index)) => {
                 let block = self.variable(id, span);
-                let ty = block.ty.block().map_or(Type::Error, |block| block.fields[index].ty.clone());
+                let ty =
+                    block.ty.block().map_or(Type::Error, |block| block.fields[index].ty.clone());
                 return Expr::new(ExprKind::Field(block.into(), index), ty, span, false);
             }
             Some(Symbol::Type(_)) => "a type",
             Some(Symbol::Block) => "the name of a block",
             Some(Symbol::Functions(_)) => "a function",
-            None => return self.builtin_variable(name, span).map_or(Expr::error(span), |id| self.variable(id, span)),
+            None => {
+                return self
+                    .builtin_variable(name, span)
+                    .map_or(Expr::error(span), |id| self.variable(id, span));
+            }
         };
         self.invalid(codes::TYPE, span, format!("`{name}` is {what}, not a value"))
     }
@@ -83,7 +100,11 @@ impl Checker<'_> {
         candidates: impl Iterator<Item = &'n str>,
     ) {
         if self.doubtful.insert(name.clone()) {
-            let mut error = Diagnostic::error(codes::UNDECLARED, span, format!("cannot find the {what} `{name}`"));
+            let mut error = Diagnostic::error(
+                codes::UNDECLARED,
+                span,
+                format!("cannot find the {what} `{name}`"),
+            );
             let mut all: Vec<&str> = self.scopes.names(fits).collect();
             candidates.for_each(|candidate| all.push(candidate));
             error.suggest(name, all);
@@ -97,8 +118,16 @@ impl Checker<'_> {
         let entries = || builtins::variables().filter(|entry| entry.name == name);
         let in_stage = entries().find(|entry| entry.available.stages.contains(dialect.stage));
         let Some(entry) = in_stage.or(entries().next()) else {
-            let visible = builtins::variables().filter(|entry| dialect.has(&entry.available)).map(|entry| entry.name);
-            self.undeclared("variable", name, span, |symbol| matches!(symbol, Symbol::Variable(_) | Symbol::Member(..)), visible);
+            let visible = builtins::variables()
+                .filter(|entry| dialect.has(&entry.available))
+                .map(|entry| entry.name);
+            self.undeclared(
+                "variable",
+                name,
+                span,
+                |symbol| matches!(symbol, Symbol::Variable(_) | Symbol::Member(..)),
+                visible,
+            );
             return None;
         };
         if !dialect.has(&entry.available) {
@@ -106,15 +135,24 @@ impl Checker<'_> {
             if name == "gl_FragColor" && dialect.stage == Stage::Fragment {
                 let precision = if dialect.is_es() { "mediump " } else { "" };
                 error.help("declare an output such as `out vec4 fragColor;` and write to that");
-                error.fix([Fix::Declare(format!("out {precision}vec4 fragColor;")), Fix::Replace(span, "fragColor".into())]);
+                error.fix([
+                    Fix::Declare(format!("out {precision}vec4 fragColor;")),
+                    Fix::Replace(span, "fragColor".into()),
+                ]);
             }
             self.diagnostics.push(error);
             return None;
         }
         self.require(&entry.available, format_args!("`{name}`"), span);
         let kept = self.unit.per_vertex[1].as_ref().filter(|_| entry.storage == Storage::Out);
-        if kept.is_some_and(|kept| !kept.contains(name)) && PER_VERTEX.iter().any(|member| member.name == name) {
-            self.error(codes::UNDECLARED, span, format!("the redeclaration of `gl_PerVertex` leaves out `{name}`"));
+        if kept.is_some_and(|kept| !kept.contains(name))
+            && PER_VERTEX.iter().any(|member| member.name == name)
+        {
+            self.error(
+                codes::UNDECLARED,
+                span,
+                format!("the redeclaration of `gl_PerVertex` leaves out `{name}`"),
+            );
             return None;
         }
         self.builtins.get(entry.name).copied().or_else(|| self.instantiate(entry, span))
@@ -123,7 +161,9 @@ impl Checker<'_> {
     fn instantiate(&mut self, entry: &'static BuiltinVariable, span: Span) -> Option<VariableId> {
         let mut variable = Variable::new(entry.name.into(), entry.ty(), entry.storage, span);
         (variable.is_builtin, variable.is_constant) = (true, entry.storage == Storage::Global);
-        variable.value = variable.is_constant.then(|| entry.value.iter().map(|&n| u64::from(n as u32)).collect());
+        variable.value = variable
+            .is_constant
+            .then(|| entry.value.iter().map(|&n| u64::from(n as u32)).collect());
         if entry.is_per_patch() {
             variable.qualifiers.words = variable.qualifiers.words.with(Qualifier::Patch);
         }
@@ -136,12 +176,23 @@ impl Checker<'_> {
                 variable.value = Some(size.map(u64::from).into());
             }
             "gl_in" | "gl_out" => {
-                let members = PER_VERTEX.iter().filter(|member| self.dialect().has_in_some_stage(&member.available));
-                let fields = members.map(|member| Field { name: member.name.into(), ty: member.ty(), qualifiers: Qualifiers::default(), span });
-                variable.ty = Type::structure("gl_PerVertex".into(), fields.collect(), true).array(None);
+                let members = PER_VERTEX
+                    .iter()
+                    .filter(|member| self.dialect().has_in_some_stage(&member.available));
+                let fields = members.map(|member| Field {
+                    name: member.name.into(),
+                    ty: member.ty(),
+                    qualifiers: Qualifiers::default(),
+                    span,
+                });
+                variable.ty =
+                    Type::structure("gl_PerVertex".into(), fields.collect(), true).array(None);
                 self.size_per_vertex(&mut variable);
             }
-            "gl_FragData" if self.mode.is_webgl && !self.dialect().extensions.contains(Extension::EXT_draw_buffers) => {
+            "gl_FragData"
+                if self.mode.is_webgl
+                    && !self.dialect().extensions.contains(Extension::EXT_draw_buffers) =>
+            {
                 variable.ty = variable.ty.innermost().clone().array(Some(1));
             }
             _ => {}

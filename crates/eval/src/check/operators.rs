@@ -36,17 +36,29 @@ fn result_type(op: BinaryOp, a: Basic, b: Basic) -> Option<Basic> {
         Equal | NotEqual => (a == b).then_some(boolean),
         And | Or | Xor => (a == boolean && b == boolean).then_some(boolean),
         _ if a.scalar == Scalar::Bool => None,
-        Less | Greater | LessEqual | GreaterEqual => (a.is_scalar() && b.is_scalar()).then_some(boolean),
+        Less | Greater | LessEqual | GreaterEqual => {
+            (a.is_scalar() && b.is_scalar()).then_some(boolean)
+        }
         _ if is_for_integers(op) && !(a.scalar.is_integer() && b.scalar.is_integer()) => None,
         ShiftLeft | ShiftRight => (b.is_scalar() || a.rows == b.rows).then_some(a),
-        Mul if a.is_matrix() && !b.is_scalar() => (a.columns == b.rows).then_some(Basic { columns: b.columns, ..a }),
-        Mul if a.is_vector() && b.is_matrix() => (a.rows == b.rows).then_some(a.scalar.vector(b.columns)),
+        Mul if a.is_matrix() && !b.is_scalar() => {
+            (a.columns == b.rows).then_some(Basic { columns: b.columns, ..a })
+        }
+        Mul if a.is_vector() && b.is_matrix() => {
+            (a.rows == b.rows).then_some(a.scalar.vector(b.columns))
+        }
         _ => broadcast,
     }
 }
 
 impl Checker<'_> {
-    pub(super) fn unary(&mut self, op: UnaryOp, operand: &ast::Expr, is_postfix: bool, span: Span) -> Expr {
+    pub(super) fn unary(
+        &mut self,
+        op: UnaryOp,
+        operand: &ast::Expr,
+        is_postfix: bool,
+        span: Span,
+    ) -> Expr {
         let operand = self.value(operand);
         let fits = operand.ty.basic().is_some_and(|basic| match op {
             UnaryOp::Not => operand.ty == Type::BOOL,
@@ -57,7 +69,11 @@ impl Checker<'_> {
             return operand;
         }
         if !fits {
-            return self.invalid(codes::TYPE, span, format!("`{op}` cannot be applied to `{}`", operand.ty));
+            return self.invalid(
+                codes::TYPE,
+                span,
+                format!("`{op}` cannot be applied to `{}`", operand.ty),
+            );
         }
         let (ty, constant) = (operand.ty.clone(), operand.constant);
         let op = match op {
@@ -71,11 +87,26 @@ impl Checker<'_> {
             }
         };
         self.write(&operand);
-        Expr::new(ExprKind::Bump { op, target: operand.into(), yields_old: is_postfix }, ty, span, false)
+        Expr::new(
+            ExprKind::Bump { op, target: operand.into(), yields_old: is_postfix },
+            ty,
+            span,
+            false,
+        )
     }
 
-    pub(super) fn mismatched(&mut self, op: impl Display, at: Span, left: &Expr, right: &Expr) -> Expr {
-        let mut error = Diagnostic::error(codes::TYPE, at, format!("`{op}` cannot be applied to `{}` and `{}`", left.ty, right.ty));
+    pub(super) fn mismatched(
+        &mut self,
+        op: impl Display,
+        at: Span,
+        left: &Expr,
+        right: &Expr,
+    ) -> Expr {
+        let mut error = Diagnostic::error(
+            codes::TYPE,
+            at,
+            format!("`{op}` cannot be applied to `{}` and `{}`", left.ty, right.ty),
+        );
         for (value, other) in [(left, right), (right, left)] {
             other.ty.basic().map(|other| self.explain_conversion(&mut error, value, other.scalar));
         }
@@ -83,7 +114,14 @@ impl Checker<'_> {
         Expr::error(left.span.to(right.span))
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, at: Span, left: Expr, right: Expr, span: Span) -> Expr {
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        at: Span,
+        left: Expr,
+        right: Expr,
+        span: Span,
+    ) -> Expr {
         if is_for_integers(op) {
             self.require(&features::INTEGER_OPERATORS, format_args!("`{op}`"), at);
         }
@@ -92,26 +130,50 @@ impl Checker<'_> {
         }
         let constant = left.constant && right.constant;
         let Some((a, b)) = left.ty.basic().zip(right.ty.basic()) else {
-            let compares = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && left.ty == right.ty;
+            let compares =
+                matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) && left.ty == right.ty;
             if !compares || left.ty == Type::Void || left.ty.contains_opaque() {
                 return self.mismatched(op, at, &left, &right);
             }
             self.check_whole_array(&left.ty, "comparing arrays", at);
-            return Expr::new(ExprKind::Binary(op, [left, right].into()), Type::BOOL, span, constant);
+            return Expr::new(
+                ExprKind::Binary(op, [left, right].into()),
+                Type::BOOL,
+                span,
+                constant,
+            );
         };
-        let scalars = if is_shift(op) { Some((a.scalar, b.scalar)) } else { self.common_scalar(a.scalar, b.scalar).map(|both| (both, both)) };
-        let Some(((first, second), ty)) = scalars.zip(scalars.and_then(|(first, second)| result_type(op, a.with(first), b.with(second)))) else {
+        let scalars = if is_shift(op) {
+            Some((a.scalar, b.scalar))
+        } else {
+            self.common_scalar(a.scalar, b.scalar).map(|both| (both, both))
+        };
+        let Some(((first, second), ty)) = scalars.zip(
+            scalars.and_then(|(first, second)| result_type(op, a.with(first), b.with(second))),
+        ) else {
             let invalid = self.mismatched(op, at, &left, &right);
-            let function = RELATIONAL_FUNCTIONS.iter().find(|row| row.0 == op && a.is_vector()).map(|row| row.1);
-            let function = function.or((op == BinaryOp::Rem && a.scalar.is_float()).then_some("mod"));
-            function.zip(self.diagnostics.last()).map(|(function, error)| error.help(format!("use the function `{function}`")));
+            let function = RELATIONAL_FUNCTIONS
+                .iter()
+                .find(|row| row.0 == op && a.is_vector())
+                .map(|row| row.1);
+            let function =
+                function.or((op == BinaryOp::Rem && a.scalar.is_float()).then_some("mod"));
+            function
+                .zip(self.diagnostics.last())
+                .map(|(function, error)| error.help(format!("use the function `{function}`")));
             return invalid;
         };
         let sides = [with_scalar(left, first), with_scalar(right, second)];
         Expr::new(ExprKind::Binary(op, sides.into()), ty.into(), span, constant)
     }
 
-    pub(super) fn assignment(&mut self, op: Option<BinaryOp>, at: Span, sides: &[ast::Expr; 2], span: Span) -> Expr {
+    pub(super) fn assignment(
+        &mut self,
+        op: Option<BinaryOp>,
+        at: Span,
+        sides: &[ast::Expr; 2],
+        span: Span,
+    ) -> Expr {
         let target = if op.is_some() { self.value(&sides[0]) } else { self.expr(&sides[0]) };
         let (value, ty) = (self.value(&sides[1]), target.ty.clone());
         self.write(&target);
@@ -123,7 +185,13 @@ impl Checker<'_> {
             Some(op) => match self.binary(op, at, target, value, span) {
                 Expr { kind: ExprKind::Binary(_, sides), ty: result, .. } if result == ty => *sides,
                 Expr { ty: Type::Error, .. } => return Expr::error(span),
-                other => return self.invalid(codes::TYPE, at, format!("`{op}=` gives `{}`, which cannot be stored in `{ty}`", other.ty)),
+                other => {
+                    return self.invalid(
+                        codes::TYPE,
+                        at,
+                        format!("`{op}=` gives `{}`, which cannot be stored in `{ty}`", other.ty),
+                    );
+                }
             },
         };
         Expr::new(ExprKind::Assign(op, sides.into()), ty, span, false)

@@ -7,7 +7,9 @@ use glslrun_parser::{Span, Stage};
 
 use super::{Checker, features};
 use crate::codes;
-use crate::qualifiers::{AUXILIARY, INTERPOLATION, Layout, MEMORY, PRECISION, Qualifiers, STORAGE, Words};
+use crate::qualifiers::{
+    AUXILIARY, INTERPOLATION, Layout, MEMORY, PRECISION, Qualifiers, STORAGE, Words,
+};
 use crate::tree::Storage;
 
 /// Before GLSL 4.20, qualifiers come in this order.
@@ -21,7 +23,8 @@ const ORDER: [Words; 7] = [
     PRECISION,
 ];
 /// A declaration has at most one of each.
-const EXCLUSIVE: [Words; 4] = [INTERPOLATION, AUXILIARY, PRECISION, STORAGE.without(Words::of(&[Qualifier::Const]))];
+const EXCLUSIVE: [Words; 4] =
+    [INTERPOLATION, AUXILIARY, PRECISION, STORAGE.without(Words::of(&[Qualifier::Const]))];
 
 /// Qualifiers as they were written.
 pub(super) struct Written<'q> {
@@ -35,12 +38,22 @@ impl<'q> Written<'q> {
         self.list.iter().find(is_it).map_or(Span::default(), |found| found.1)
     }
 
-    pub fn layouts(&self) -> impl Iterator<Item = (&'q [(ast::Name, Option<ast::Expr>)], Span)> + use<'q> {
-        self.list.iter().filter_map(|(found, span)| if let Qualification::Layout(ids) = found { Some((&ids[..], *span)) } else { None })
+    pub fn layouts(
+        &self,
+    ) -> impl Iterator<Item = (&'q [(ast::Name, Option<ast::Expr>)], Span)> + use<'q> {
+        self.list.iter().filter_map(|(found, span)| {
+            if let Qualification::Layout(ids) = found { Some((&ids[..], *span)) } else { None }
+        })
     }
 
     pub fn subroutine(&self) -> Option<(&'q [ast::Name], Span)> {
-        self.list.iter().find_map(|(found, span)| if let Qualification::Subroutine(types) = found { Some((&types[..], *span)) } else { None })
+        self.list.iter().find_map(|(found, span)| {
+            if let Qualification::Subroutine(types) = found {
+                Some((&types[..], *span))
+            } else {
+                None
+            }
+        })
     }
 }
 
@@ -64,21 +77,36 @@ impl Checker<'_> {
                     if layouts > 1 {
                         self.require(&features::ANY_QUALIFIER_ORDER, "a second `layout`", *span);
                     } else if let Some(earlier) = storage {
-                        self.require(&features::ANY_QUALIFIER_ORDER, format_args!("`layout` after `{earlier}`"), *span);
+                        self.require(
+                            &features::ANY_QUALIFIER_ORDER,
+                            format_args!("`layout` after `{earlier}`"),
+                            *span,
+                        );
                     }
                     continue;
                 }
             };
-            let rival = EXCLUSIVE.iter().filter(|group| group.has(word)).find_map(|&group| words.among(group).first());
+            let rival = EXCLUSIVE
+                .iter()
+                .filter(|group| group.has(word))
+                .find_map(|&group| words.among(group).first());
             if words.has(word) && !MEMORY.has(word) {
                 self.error(codes::QUALIFIER, *span, format!("`{word}` is given twice"));
             } else if let Some(rival) = rival {
-                self.error(codes::QUALIFIER, *span, format!("a declaration cannot be both `{rival}` and `{word}`"));
+                self.error(
+                    codes::QUALIFIER,
+                    *span,
+                    format!("a declaration cannot be both `{rival}` and `{word}`"),
+                );
                 continue;
             }
             match (ORDER.iter().position(|group| group.has(word)), latest) {
                 (Some(rank), Some((highest, earlier))) if rank < highest => {
-                    self.require(&features::ANY_QUALIFIER_ORDER, format_args!("`{word}` after `{earlier}`"), *span);
+                    self.require(
+                        &features::ANY_QUALIFIER_ORDER,
+                        format_args!("`{word}` after `{earlier}`"),
+                        *span,
+                    );
                 }
                 (Some(rank), _) => latest = Some((rank, word)),
                 (None, _) => {}
@@ -90,7 +118,11 @@ impl Checker<'_> {
 
     pub(super) fn allow_words(&mut self, written: &Written, allowed: Words, what: impl Display) {
         if let Some(word) = written.words.without(allowed).first() {
-            self.error(codes::QUALIFIER, written.span_of(word), format!("{what} cannot be `{word}`"));
+            self.error(
+                codes::QUALIFIER,
+                written.span_of(word),
+                format!("{what} cannot be `{word}`"),
+            );
         }
     }
 
@@ -101,7 +133,12 @@ impl Checker<'_> {
     }
 
     /// Allows these words, and neither `layout` nor `subroutine`.
-    pub(super) fn allow_only(&mut self, written: &Written, allowed: Words, what: impl Display + Copy) {
+    pub(super) fn allow_only(
+        &mut self,
+        written: &Written,
+        allowed: Words,
+        what: impl Display + Copy,
+    ) {
         self.allow_words(written, allowed, what);
         self.forbid_subroutine(written, what);
         if let Some((_, span)) = written.layouts().next() {
@@ -116,7 +153,10 @@ impl Checker<'_> {
         let (stage, span) = (self.stage(), written.span_of(word));
         let (storage, fits) = match word {
             Qualifier::Attribute => (Storage::In, stage == Vertex),
-            Qualifier::Varying => (if stage == Fragment { Storage::In } else { Storage::Out }, matches!(stage, Vertex | Fragment)),
+            Qualifier::Varying => (
+                if stage == Fragment { Storage::In } else { Storage::Out },
+                matches!(stage, Vertex | Fragment),
+            ),
             Qualifier::In => (Storage::In, true),
             Qualifier::Out => (Storage::Out, stage != Compute),
             Qualifier::Uniform => (Storage::Uniform, true),
@@ -125,11 +165,22 @@ impl Checker<'_> {
             _ => (Storage::Global, false),
         };
         if !fits {
-            self.error(codes::QUALIFIER, span, format!("a global of a {stage} shader cannot be `{word}`"));
-        } else if matches!(word, Qualifier::In | Qualifier::Out) && !self.require(&features::GLOBAL_IN_OUT, format_args!("`{word}` on a global"), span) {
-            let older = if (stage, storage) == (Vertex, Storage::In) { "attribute" } else { "varying" };
-            if let Some(error) = self.diagnostics.last().filter(|_| (stage, storage) != (Fragment, Storage::Out)) {
-                error.help(format!("write `{older}` instead")).fix([glslrun_parser::Fix::Replace(span, older.into())]);
+            self.error(
+                codes::QUALIFIER,
+                span,
+                format!("a global of a {stage} shader cannot be `{word}`"),
+            );
+        } else if matches!(word, Qualifier::In | Qualifier::Out)
+            && !self.require(&features::GLOBAL_IN_OUT, format_args!("`{word}` on a global"), span)
+        {
+            let older =
+                if (stage, storage) == (Vertex, Storage::In) { "attribute" } else { "varying" };
+            if let Some(error) =
+                self.diagnostics.last().filter(|_| (stage, storage) != (Fragment, Storage::Out))
+            {
+                error
+                    .help(format!("write `{older}` instead"))
+                    .fix([glslrun_parser::Fix::Replace(span, older.into())]);
             }
         }
         storage
@@ -145,12 +196,15 @@ impl Checker<'_> {
             (Storage::In, Stage::Vertex | Stage::Compute) | (Storage::Uniform, _) => always,
             (Storage::Buffer, _) => always.union(MEMORY),
             (Storage::Shared, _) => always.with(Coherent).with(Volatile),
-            (Storage::Out, Stage::Fragment) if self.has(&features::INVARIANT_COLORS) => always.with(Invariant),
+            (Storage::Out, Stage::Fragment) if self.has(&features::INVARIANT_COLORS) => {
+                always.with(Invariant)
+            }
             (Storage::Out, Stage::Fragment) => always,
             (Storage::Out, Stage::TessControl) => varying.with(Invariant).with(Patch),
             (Storage::Out, _) => varying.with(Invariant),
             (Storage::In, stage) => {
-                let words = if stage == Stage::TessEvaluation { varying.with(Patch) } else { varying };
+                let words =
+                    if stage == Stage::TessEvaluation { varying.with(Patch) } else { varying };
                 if self.has(&features::INVARIANT_INPUTS) { words.with(Invariant) } else { words }
             }
         }

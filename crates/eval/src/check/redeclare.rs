@@ -12,43 +12,93 @@ use crate::qualifiers::{INTERPOLATION, Key, PRECISION, STORAGE, Words};
 use crate::tree::{Storage, Variable, VariableId};
 use crate::types::{Field, Type};
 
-const FEEDBACK: [Key; 4] = [Key::FeedbackBuffer, Key::FeedbackOffset, Key::FeedbackStride, Key::Stream];
+const FEEDBACK: [Key; 4] =
+    [Key::FeedbackBuffer, Key::FeedbackOffset, Key::FeedbackStride, Key::Stream];
 const ANNOTATIONS: Words = Words::of(&[Qualifier::Invariant, Qualifier::Precise]);
 
 impl Checker<'_> {
     /// Applies `later` to the built-in of its name, if that is one that can be redeclared.
     pub(super) fn redeclare_builtin(&mut self, later: &Variable) -> bool {
-        let Some(rules) = Redeclarable::of(&later.name).filter(|_| self.scopes.is_global()) else { return false };
+        let Some(rules) = Redeclarable::of(&later.name).filter(|_| self.scopes.is_global()) else {
+            return false;
+        };
         let (name, span) = (&later.name, later.span);
         if !self.require(&rules.available, format_args!("redeclaring `{name}`"), span) {
             return true;
         }
         let Some(id) = self.builtin_variable(name, span) else { return true };
         let earlier = self.module[id].clone();
-        let keeps_storage = later.storage == earlier.storage || later.storage == Storage::Global && rules.limit.is_some();
+        let keeps_storage = later.storage == earlier.storage
+            || later.storage == Storage::Global && rules.limit.is_some();
         if !keeps_storage {
-            self.error(codes::REDECLARED, span, format!("`{name}` must stay {}", self.describe(earlier.storage)));
+            self.error(
+                codes::REDECLARED,
+                span,
+                format!("`{name}` must stay {}", self.describe(earlier.storage)),
+            );
         }
-        if earlier.storage == Storage::Out && self.unit.per_vertex[1].is_some() && PER_VERTEX.iter().any(|member| member.name == name) {
-            self.error(codes::REDECLARED, span, format!("`{name}` cannot be redeclared after the block `gl_PerVertex` has been"));
+        if earlier.storage == Storage::Out
+            && self.unit.per_vertex[1].is_some()
+            && PER_VERTEX.iter().any(|member| member.name == name)
+        {
+            self.error(
+                codes::REDECLARED,
+                span,
+                format!("`{name}` cannot be redeclared after the block `gl_PerVertex` has been"),
+            );
         }
-        if let Some(word) = later.qualifiers.words.without(rules.words.union(STORAGE).union(PRECISION).union(ANNOTATIONS)).first() {
+        if let Some(word) = later
+            .qualifiers
+            .words
+            .without(rules.words.union(STORAGE).union(PRECISION).union(ANNOTATIONS))
+            .first()
+        {
             self.error(codes::QUALIFIER, span, format!("`{name}` cannot be `{word}`"));
         }
-        for setting in later.qualifiers.layout.iter().filter(|s| !rules.keys.contains(&s.key) && !FEEDBACK.contains(&s.key)) {
-            self.error(codes::LAYOUT, setting.span, format!("`{}` does not apply to `{name}`", setting.word));
+        for setting in later
+            .qualifiers
+            .layout
+            .iter()
+            .filter(|s| !rules.keys.contains(&s.key) && !FEEDBACK.contains(&s.key))
+        {
+            self.error(
+                codes::LAYOUT,
+                setting.span,
+                format!("`{}` does not apply to `{name}`", setting.word),
+            );
         }
-        let same_layout = rules.keys.iter().all(|&key| earlier.qualifiers.layout.word(key) == later.qualifiers.layout.word(key));
+        let same_layout = rules
+            .keys
+            .iter()
+            .all(|&key| earlier.qualifiers.layout.word(key) == later.qualifiers.layout.word(key));
         match (earlier.usage.redeclared, earlier.usage.used) {
             (true, _) if !same_layout => {
-                self.error(codes::REDECLARED, span, format!("`{name}` is redeclared with two different layouts")).label(earlier.span, "first redeclared here");
+                self.error(
+                    codes::REDECLARED,
+                    span,
+                    format!("`{name}` is redeclared with two different layouts"),
+                )
+                .label(earlier.span, "first redeclared here");
             }
             (false, Some(used)) if !rules.keys.is_empty() => {
-                self.error(codes::REDECLARED, span, format!("`{name}` must be redeclared before it is used")).label(used, "used here");
+                self.error(
+                    codes::REDECLARED,
+                    span,
+                    format!("`{name}` must be redeclared before it is used"),
+                )
+                .label(used, "used here");
             }
             _ => {}
         }
-        self.adopt(id, &Field { name: name.clone(), ty: later.ty.clone(), qualifiers: later.qualifiers.clone(), span });
+        self.adopt(
+            id,
+            &Field {
+                name: name.clone(),
+                ty: later.ty.clone(),
+                qualifiers: later.qualifiers.clone(),
+                span,
+            },
+        );
         true
     }
 
@@ -79,7 +129,8 @@ impl Checker<'_> {
         }
         let variable = &mut self.module[id];
         variable.qualifiers.words = variable.qualifiers.words.union(later.qualifiers.words);
-        (variable.qualifiers.layout, variable.span, variable.usage.redeclared) = (layout, later.span, true);
+        (variable.qualifiers.layout, variable.span, variable.usage.redeclared) =
+            (layout, later.span, true);
     }
 
     pub(super) fn redeclare_block(&mut self, mut block: Variable, fields: &[Field]) {
@@ -95,20 +146,43 @@ impl Checker<'_> {
             return;
         }
         if block.interface_name() != name || !matches!(storage, Storage::In | Storage::Out) {
-            self.error(codes::REDECLARED, span, format!("there is no built-in block `{}` for {}", block.interface_name(), self.describe(storage)));
+            self.error(
+                codes::REDECLARED,
+                span,
+                format!(
+                    "there is no built-in block `{}` for {}",
+                    block.interface_name(),
+                    self.describe(storage)
+                ),
+            );
             return;
         }
         if block.name != instance || block.ty.is_array() == instance.is_empty() {
-            let form = if instance.is_empty() { "no instance name".to_owned() } else { format!("the instance name `{instance}[]`") };
+            let form = if instance.is_empty() {
+                "no instance name".to_owned()
+            } else {
+                format!("the instance name `{instance}[]`")
+            };
             self.error(codes::REDECLARED, span, format!("`{name}` must be redeclared with {form}"));
             return;
         }
-        let mut names = PER_VERTEX.iter().map(|member| member.name).filter(|_| instance.is_empty() && !is_of_fragment).chain([instance]);
-        let earlier = names.find_map(|name| self.builtins.get(name)).map(|&id| self.module[id].span);
+        let mut names = PER_VERTEX
+            .iter()
+            .map(|member| member.name)
+            .filter(|_| instance.is_empty() && !is_of_fragment)
+            .chain([instance]);
+        let earlier =
+            names.find_map(|name| self.builtins.get(name)).map(|&id| self.module[id].span);
         let kept = &mut self.unit.per_vertex[usize::from(storage == Storage::Out)];
-        if kept.replace(fields.iter().map(|field| field.name.clone()).collect()).is_some() || earlier.is_some() {
-            let error = self.error(codes::REDECLARED, span, format!("`{name}` can be redeclared only once, before any of its members is used"));
-            earlier.into_iter().for_each(|earlier| drop(error.label(earlier, "used here")));
+        if kept.replace(fields.iter().map(|field| field.name.clone()).collect()).is_some()
+            || earlier.is_some()
+        {
+            let error = self.error(
+                codes::REDECLARED,
+                span,
+                format!("`{name}` can be redeclared only once, before any of its members is used"),
+            );
+            earlier.into_iter().for_each(|earlier| _ = error.label(earlier, "used here"));
         }
         for field in fields {
             self.redeclare_member(field, instance.is_empty(), name);
@@ -122,13 +196,25 @@ impl Checker<'_> {
     }
 
     fn redeclare_member(&mut self, field: &Field, is_loose: bool, block: &str) {
-        let is_fragment_input = ["gl_Color", "gl_SecondaryColor"].contains(&field.name.as_str()) && self.stage() == Stage::Fragment;
-        let member = PER_VERTEX.iter().find(|member| member.name == field.name && self.dialect().has_in_some_stage(&member.available));
+        let is_fragment_input = ["gl_Color", "gl_SecondaryColor"].contains(&field.name.as_str())
+            && self.stage() == Stage::Fragment;
+        let member = PER_VERTEX.iter().find(|member| {
+            member.name == field.name && self.dialect().has_in_some_stage(&member.available)
+        });
         self.reject(&field.qualifiers.layout, Key::Location, "does not apply to built-ins");
         match member {
-            None if !is_fragment_input => drop(self.error(codes::REDECLARED, field.span, format!("`{block}` has no member `{}`", field.name))),
-            Some(member) if !is_loose => drop(self.keeps_type(&member.ty(), field)),
-            _ => self.builtin_variable(&field.name, field.span).into_iter().for_each(|id| self.adopt(id, field)),
+            None if !is_fragment_input => {
+                _ = self.error(
+                    codes::REDECLARED,
+                    field.span,
+                    format!("`{block}` has no member `{}`", field.name),
+                )
+            }
+            Some(member) if !is_loose => _ = self.keeps_type(&member.ty(), field),
+            _ => self
+                .builtin_variable(&field.name, field.span)
+                .into_iter()
+                .for_each(|id| self.adopt(id, field)),
         }
     }
 
@@ -146,8 +232,15 @@ impl Checker<'_> {
             if written.words.has(Qualifier::Invariant) {
                 self.check_invariant(id, *span);
             }
-            if let Some(used) = self.module[id].usage.used.filter(|_| self.module[id].ty.block().is_none()) {
-                self.error(codes::QUALIFIER, *span, format!("`{text}` must get this qualifier before it is used")).label(used, "used here");
+            if let Some(used) =
+                self.module[id].usage.used.filter(|_| self.module[id].ty.block().is_none())
+            {
+                self.error(
+                    codes::QUALIFIER,
+                    *span,
+                    format!("`{text}` must get this qualifier before it is used"),
+                )
+                .label(used, "used here");
             }
             let words = &mut self.module[id].qualifiers.words;
             *words = words.union(written.words.without(INTERPOLATION));
@@ -165,7 +258,11 @@ impl Checker<'_> {
         if !self.scopes.is_global() {
             self.error(codes::QUALIFIER, span, "`invariant` can only be used at global scope");
         } else if is_fixed || !self.words_for(variable.storage).has(Qualifier::Invariant) {
-            let what = if is_fixed { "`gl_FrontFacing`".to_owned() } else { self.describe(variable.storage) };
+            let what = if is_fixed {
+                "`gl_FrontFacing`".to_owned()
+            } else {
+                self.describe(variable.storage)
+            };
             self.error(codes::QUALIFIER, span, format!("{what} cannot be `invariant`"));
         }
     }

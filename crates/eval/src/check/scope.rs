@@ -68,7 +68,10 @@ impl Scopes {
 
     /// The names whose innermost declaration passes `test`.
     pub fn names(&self, test: impl Fn(&Symbol) -> bool) -> impl Iterator<Item = &str> {
-        let visible = self.symbols.iter().filter(move |(_, all)| all.last().is_some_and(|last| test(&last.1)));
+        let visible = self
+            .symbols
+            .iter()
+            .filter(move |(_, all)| all.last().is_some_and(|last| test(&last.1)));
         visible.map(|(name, _)| name.as_str())
     }
 

@@ -15,19 +15,36 @@ impl Checker<'_> {
         let checked = match &statement.kind {
             StmtKind::Empty => return,
             StmtKind::Declaration(declaration) => return self.declaration(declaration, out),
-            StmtKind::Block(statements) => return self.scoped(|this| statements.iter().for_each(|s| this.statement(s, out))),
+            StmtKind::Block(statements) => {
+                return self.scoped(|this| statements.iter().for_each(|s| this.statement(s, out)));
+            }
             StmtKind::Loop(repeated) => return self.scoped(|this| this.repeated(repeated, out)),
-            StmtKind::Switch(selector, body) => return self.scoped(|this| this.switch(selector, body, out)),
+            StmtKind::Switch(selector, body) => {
+                return self.scoped(|this| this.switch(selector, body, out));
+            }
             StmtKind::Expr(expr) => Stmt::Expr(self.value(expr)),
             StmtKind::If(condition, then, otherwise) => {
                 let condition = self.condition(condition);
-                Stmt::If(condition, self.branch(then), otherwise.as_ref().map(|s| self.branch(s)).unwrap_or_default())
+                Stmt::If(
+                    condition,
+                    self.branch(then),
+                    otherwise.as_ref().map(|s| self.branch(s)).unwrap_or_default(),
+                )
             }
-            StmtKind::Case(_) => return drop(self.error(codes::CONTROL_FLOW, span, "a label must stand directly in a `switch`")),
+            StmtKind::Case(_) => {
+                self.error(codes::CONTROL_FLOW, span, "a label must stand directly in a `switch`");
+                return;
+            }
             StmtKind::Break if self.progress.loops + self.progress.switches > 0 => Stmt::Break,
-            StmtKind::Break => return drop(self.error(codes::CONTROL_FLOW, span, "`break` must be in a loop or a `switch`")),
+            StmtKind::Break => {
+                self.error(codes::CONTROL_FLOW, span, "`break` must be in a loop or a `switch`");
+                return;
+            }
             StmtKind::Continue if self.progress.loops > 0 => Stmt::Continue,
-            StmtKind::Continue => return drop(self.error(codes::CONTROL_FLOW, span, "`continue` must be in a loop")),
+            StmtKind::Continue => {
+                self.error(codes::CONTROL_FLOW, span, "`continue` must be in a loop");
+                return;
+            }
             StmtKind::Discard => {
                 self.require(&Availability::ALWAYS.only(&[Stage::Fragment]), "`discard`", span);
                 Stmt::Discard
@@ -62,7 +79,11 @@ impl Checker<'_> {
             return condition;
         }
         let is_vector = condition.ty.basic().is_some_and(|basic| basic.scalar == Scalar::Bool);
-        let error = self.error(codes::TYPE, condition.span, format!("a condition must be `bool`, not `{}`", condition.ty));
+        let error = self.error(
+            codes::TYPE,
+            condition.span,
+            format!("a condition must be `bool`, not `{}`", condition.ty),
+        );
         if is_vector {
             error.help("`any` and `all` make one `bool` of a vector");
         }
@@ -72,19 +93,25 @@ impl Checker<'_> {
     fn returned(&mut self, value: Option<&ast::Expr>, span: Span) -> Option<Expr> {
         let value = value.map(|value| self.value(value));
         self.progress.has_returned = true;
-        let message = match (self.progress.function.map(|id| self.module[id].returns.clone()), value) {
-            (None, _) => "`return` must be in a function".to_owned(),
-            (Some(Type::Void | Type::Error), None) => return None,
-            (Some(Type::Void), Some(_)) => "a `void` function cannot return a value".to_owned(),
-            (Some(returns), None) => format!("this function must return `{returns}`"),
-            (Some(returns), Some(value)) => {
-                if value.ty != returns && self.converts(&value.ty, &returns) {
-                    let may_convert = features::PACK_420.or(&[glslrun_parser::Extension::EXT_shader_implicit_conversions]);
-                    self.require(&may_convert, format_args!("returning `{}` as `{returns}`", value.ty), value.span);
+        let message =
+            match (self.progress.function.map(|id| self.module[id].returns.clone()), value) {
+                (None, _) => "`return` must be in a function".to_owned(),
+                (Some(Type::Void | Type::Error), None) => return None,
+                (Some(Type::Void), Some(_)) => "a `void` function cannot return a value".to_owned(),
+                (Some(returns), None) => format!("this function must return `{returns}`"),
+                (Some(returns), Some(value)) => {
+                    if value.ty != returns && self.converts(&value.ty, &returns) {
+                        let may_convert = features::PACK_420
+                            .or(&[glslrun_parser::Extension::EXT_shader_implicit_conversions]);
+                        self.require(
+                            &may_convert,
+                            format_args!("returning `{}` as `{returns}`", value.ty),
+                            value.span,
+                        );
+                    }
+                    return Some(self.convert(value, &returns));
                 }
-                return Some(self.convert(value, &returns));
-            }
-        };
+            };
         self.error(codes::CONTROL_FLOW, span, message);
         None
     }
@@ -92,22 +119,33 @@ impl Checker<'_> {
     fn switch(&mut self, selector: &ast::Expr, body: &[ast::Stmt], out: &mut Vec<Stmt>) {
         let mut selector = self.value(selector);
         if ![Type::INT, Type::UINT, Type::Error].contains(&selector.ty) {
-            selector = self.invalid(codes::TYPE, selector.span, format!("`switch` needs an `int` or a `uint`, not `{}`", selector.ty));
+            selector = self.invalid(
+                codes::TYPE,
+                selector.span,
+                format!("`switch` needs an `int` or a `uint`, not `{}`", selector.ty),
+            );
         }
         let (mut cases, mut seen) = (Vec::<Case>::new(), FxHashMap::default());
         self.progress.switches += 1;
         for statement in body {
             let StmtKind::Case(label) = &statement.kind else {
                 if cases.is_empty() {
-                    self.error(codes::CONTROL_FLOW, statement.span, "a `switch` must start with a label");
+                    self.error(
+                        codes::CONTROL_FLOW,
+                        statement.span,
+                        "a `switch` must start with a label",
+                    );
                     cases.push(Case { labels: Vec::new(), body: Vec::new() });
                 }
                 self.statement(statement, &mut cases.last_mut().expect("there is a case").body);
                 continue;
             };
-            let label = label.as_ref().map_or(Some(None), |value| self.label(value, &selector.ty).map(Some));
+            let label = label
+                .as_ref()
+                .map_or(Some(None), |value| self.label(value, &selector.ty).map(Some));
             if let Some(earlier) = label.and_then(|label| seen.insert(label, statement.span)) {
-                self.error(codes::CONTROL_FLOW, statement.span, "this label is given twice").label(earlier, "first given here");
+                self.error(codes::CONTROL_FLOW, statement.span, "this label is given twice")
+                    .label(earlier, "first given here");
             }
             match cases.last_mut().filter(|case| case.body.is_empty()) {
                 Some(case) => case.labels.extend(label),
@@ -136,7 +174,11 @@ impl Checker<'_> {
         let value = self.value(value);
         let number = self.constant_integer(&value, "a label")?;
         if value.ty != *selector && !selector.is_error() && !self.has(&features::INT_TO_UINT) {
-            self.error(codes::TYPE, value.span, format!("this label is `{}`, but the `switch` is on `{selector}`", value.ty));
+            self.error(
+                codes::TYPE,
+                value.span,
+                format!("this label is `{}`, but the `switch` is on `{selector}`", value.ty),
+            );
         }
         Some((number as u32).into())
     }
@@ -151,7 +193,9 @@ impl Checker<'_> {
         let value = match declared.pop() {
             Some(Stmt::Declare(id, Some(value))) => {
                 out.push(Stmt::Declare(id, None));
-                let Stmt::Expr(assignment) = self.initialization(id, value) else { unreachable!("it is an assignment") };
+                let Stmt::Expr(assignment) = self.initialization(id, value) else {
+                    unreachable!("it is an assignment")
+                };
                 assignment
             }
             _ => self.name(&declarator.name.text, declarator.name.span),
@@ -164,14 +208,26 @@ impl Checker<'_> {
         let (writes, calls) = (self.progress.writes.len(), self.progress.calls.len());
         let effects = self.progress.effects;
         let tests_first = repeated.kind != LoopKind::DoWhile;
-        let mut condition = repeated.condition.as_ref().filter(|_| tests_first).map(|c| self.loop_condition(c, out));
+        let mut condition = repeated
+            .condition
+            .as_ref()
+            .filter(|_| tests_first)
+            .map(|c| self.loop_condition(c, out));
         let step = repeated.step.as_ref().map(|step| self.value(step));
-        let is_simple = |step: &Expr| matches!(step.kind, ExprKind::Assign(..) | ExprKind::Bump { .. }) && (self.progress.calls.len(), self.progress.effects) == (calls, effects);
+        let is_simple = |step: &Expr| {
+            matches!(step.kind, ExprKind::Assign(..) | ExprKind::Bump { .. })
+                && (self.progress.calls.len(), self.progress.effects) == (calls, effects)
+        };
         let counter = match self.progress.writes[writes..] {
-            [only] if step.as_ref().is_some_and(is_simple) && self.module[only].ty.scalars() == 1 => Some(only),
+            [only]
+                if step.as_ref().is_some_and(is_simple) && self.module[only].ty.scalars() == 1 =>
+            {
+                Some(only)
+            }
             _ => None,
         };
-        let is_webgl_loop = self.enter_webgl_loop(repeated, out.last(), condition.as_ref(), step.as_ref());
+        let is_webgl_loop =
+            self.enter_webgl_loop(repeated, out.last(), condition.as_ref(), step.as_ref());
         let (first_inner, mut body) = (VariableId(self.module.variables.len()), Vec::new());
         self.progress.loops += 1;
         match &repeated.body.kind {
@@ -191,6 +247,15 @@ impl Checker<'_> {
         assigned.dedup();
         self.progress.writes.extend(&assigned);
         let has_calls = self.progress.calls.len() > calls;
-        out.push(Stmt::Loop(Box::new(Loop { header: repeated.header, condition, tests_first, body, step, assigned, has_calls, counter })));
+        out.push(Stmt::Loop(Box::new(Loop {
+            header: repeated.header,
+            condition,
+            tests_first,
+            body,
+            step,
+            assigned,
+            has_calls,
+            counter,
+        })));
     }
 }

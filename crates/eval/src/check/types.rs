@@ -34,7 +34,9 @@ impl Checker<'_> {
     pub(super) fn type_spec(&mut self, spec: &ast::TypeSpec) -> Type {
         let base = match &spec.base {
             ast::BaseType::Named(name) => self.named_type(name),
-            ast::BaseType::Struct(name, members) => self.struct_definition(name.as_ref(), members, spec.span),
+            ast::BaseType::Struct(name, members) => {
+                self.struct_definition(name.as_ref(), members, spec.span)
+            }
         };
         if let Some(first) = spec.dimensions.first() {
             self.require(&features::ARRAY_TYPES, "an array size after a type's name", first.span);
@@ -47,12 +49,20 @@ impl Checker<'_> {
         match (self.lookup(text, false), builtin_type(text)) {
             (Some(Symbol::Type(ty)), _) => return ty,
             (Some(_), Some((ty, available))) if self.has(&available) => return ty,
-            (Some(_), _) => drop(self.error(codes::TYPE, *span, format!("`{text}` is not a type here"))),
+            (Some(_), _) => {
+                _ = self.error(codes::TYPE, *span, format!("`{text}` is not a type here"))
+            }
             (None, Some((ty, available))) => {
                 self.require(&available, format_args!("`{text}`"), *span);
                 return ty;
             }
-            (None, None) => self.undeclared("type", text, *span, |symbol| matches!(symbol, Symbol::Type(_)), COMMON_TYPES.split(' ')),
+            (None, None) => self.undeclared(
+                "type",
+                text,
+                *span,
+                |symbol| matches!(symbol, Symbol::Type(_)),
+                COMMON_TYPES.split(' '),
+            ),
         }
         Type::Error
     }
@@ -81,7 +91,11 @@ impl Checker<'_> {
         let size = self.value(size);
         let length = self.constant_integer(&size, "an array's size")?;
         if length <= 0 {
-            self.error(codes::ARRAY, size.span, format!("an array's size must be positive, not {length}"));
+            self.error(
+                codes::ARRAY,
+                size.span,
+                format!("an array's size must be positive, not {length}"),
+            );
         }
         u32::try_from(length).ok().filter(|&length| length > 0)
     }
@@ -93,15 +107,27 @@ impl Checker<'_> {
             (ty.depth() as u64, limits::TYPE_DEPTH as u64, "levels of arrays and structs"),
             (fields, limits::FIELDS, "fields, counting nested ones"),
         ];
-        let Some((_, limit, what)) = measures.into_iter().find(|(count, limit, _)| count > limit) else { return ty };
+        let Some((_, limit, what)) = measures.into_iter().find(|(count, limit, _)| count > limit)
+        else {
+            return ty;
+        };
         self.error(codes::LIMIT, span, format!("a type may have at most {limit} {what}"));
         Type::Error
     }
 
-    fn struct_definition(&mut self, name: Option<&ast::Name>, members: &[ast::Members], span: Span) -> Type {
+    fn struct_definition(
+        &mut self,
+        name: Option<&ast::Name>,
+        members: &[ast::Members],
+        span: Span,
+    ) -> Type {
         let fields = self.fields(members, |this, line| {
             if matches!(line.ty.spec.base, ast::BaseType::Struct(..)) {
-                this.require(&features::NESTED_STRUCT_DEFINITIONS, "a struct definition inside another", line.ty.spec.span);
+                this.require(
+                    &features::NESTED_STRUCT_DEFINITIONS,
+                    "a struct definition inside another",
+                    line.ty.spec.span,
+                );
             }
             let written = this.qualifiers(&line.ty.qualifiers);
             this.allow_only(&written, PRECISION.with(Qualifier::Precise), "a struct's member");
@@ -110,14 +136,23 @@ impl Checker<'_> {
         for field in &fields {
             self.check_name(&ast::Name { text: field.name.clone(), span: field.span });
             if field.ty.levels().any(Type::is_unsized) {
-                self.error(codes::ARRAY, field.span, format!("the member `{}` needs a size", field.name));
+                self.error(
+                    codes::ARRAY,
+                    field.span,
+                    format!("the member `{}` needs a size", field.name),
+                );
             }
             if matches!(field.ty.innermost(), Type::AtomicCounter | Type::Subroutine(_)) {
-                self.error(codes::DECLARATION, field.span, format!("a struct cannot hold `{}`", field.ty));
+                self.error(
+                    codes::DECLARATION,
+                    field.span,
+                    format!("a struct cannot hold `{}`", field.ty),
+                );
             }
         }
         let is_broken = fields.is_empty() || fields.iter().any(|field| field.ty.is_error());
-        let ty = Type::structure(name.map(|name| name.text.clone()).unwrap_or_default(), fields, false);
+        let ty =
+            Type::structure(name.map(|name| name.text.clone()).unwrap_or_default(), fields, false);
         let ty = if is_broken { Type::Error } else { self.within_limits(ty, span) };
         self.check_webgl_struct(&ty, span);
         if let Some(name) = name {
@@ -128,18 +163,32 @@ impl Checker<'_> {
     }
 
     /// The members of a struct or a block. `qualify` checks each line's qualifiers.
-    pub(super) fn fields(&mut self, members: &[ast::Members], mut qualify: impl FnMut(&mut Self, &ast::Members) -> Qualifiers) -> Vec<Field> {
+    pub(super) fn fields(
+        &mut self,
+        members: &[ast::Members],
+        mut qualify: impl FnMut(&mut Self, &ast::Members) -> Qualifiers,
+    ) -> Vec<Field> {
         let (mut fields, mut seen) = (Vec::new(), FxHashMap::default());
         for line in members {
             let (mut qualifiers, base) = (qualify(self, line), self.type_spec(&line.ty.spec));
             self.settle_precision(&mut qualifiers, &base, line.ty.spec.span);
             for ast::Declarator { name, dimensions, .. } in &line.declarators {
                 if let Some(earlier) = seen.insert(&name.text, name.span) {
-                    self.error(codes::REDECLARED, name.span, format!("there is already a member `{}`", name.text)).label(earlier, "first declared here");
+                    self.error(
+                        codes::REDECLARED,
+                        name.span,
+                        format!("there is already a member `{}`", name.text),
+                    )
+                    .label(earlier, "first declared here");
                 }
                 let ty = self.arrayed(base.clone(), dimensions);
                 let ty = self.not_void(ty, name);
-                fields.push(Field { name: name.text.clone(), ty, qualifiers: qualifiers.clone(), span: name.span });
+                fields.push(Field {
+                    name: name.text.clone(),
+                    ty,
+                    qualifiers: qualifiers.clone(),
+                    span: name.span,
+                });
             }
         }
         fields
@@ -162,7 +211,10 @@ impl Checker<'_> {
             ("samplerCube", Some(Qualifier::Lowp)),
             ("atomic_uint", Some(Qualifier::Highp)),
         ];
-        for (ty, precision) in defaults.into_iter().filter_map(|(name, precision)| Type::from_name(name).zip(precision)) {
+        for (ty, precision) in defaults
+            .into_iter()
+            .filter_map(|(name, precision)| Type::from_name(name).zip(precision))
+        {
             self.scopes.set_default_precision(ty, precision);
         }
     }
@@ -173,7 +225,11 @@ impl Checker<'_> {
             self.check_counter_precision(&ty, precision, spec.span);
             self.scopes.set_default_precision(ty, precision);
         } else if !ty.is_error() {
-            self.error(codes::PRECISION, spec.span, format!("a default precision is for `float`, `int` or an opaque type, not `{ty}`"));
+            self.error(
+                codes::PRECISION,
+                spec.span,
+                format!("a default precision is for `float`, `int` or an opaque type, not `{ty}`"),
+            );
         }
     }
 
@@ -187,10 +243,15 @@ impl Checker<'_> {
     pub(super) fn settle_precision(&mut self, qualifiers: &mut Qualifiers, ty: &Type, span: Span) {
         match (qualifiers.words.among(PRECISION).first(), precision_class(ty)) {
             (Some(precision), Some(class)) => self.check_counter_precision(&class, precision, span),
-            (Some(precision), None) if !ty.is_error() => drop(self.error(codes::PRECISION, span, format!("`{ty}` cannot be `{precision}`"))),
+            (Some(precision), None) if !ty.is_error() => {
+                _ = self.error(codes::PRECISION, span, format!("`{ty}` cannot be `{precision}`"))
+            }
             (None, Some(class)) if self.has(&features::ES) => {
                 let default = self.scopes.default_precision(&class);
-                if default.is_none() && !self.mode.is_snippet && self.doubtful.insert(format!("precision {class}").into()) {
+                if default.is_none()
+                    && !self.mode.is_snippet
+                    && self.doubtful.insert(format!("precision {class}").into())
+                {
                     let statement = format!("precision highp {class};");
                     self.error(codes::PRECISION, span, format!("`{ty}` needs a precision here, and there is no default one for `{class}`"))
                         .help(format!("add `{statement}` at the top"))

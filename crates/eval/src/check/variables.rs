@@ -15,10 +15,17 @@ pub(super) fn is_image(ty: &Type) -> bool {
 }
 
 impl Checker<'_> {
-    pub(super) fn variables(&mut self, full: &ast::FullType, declarators: &[ast::Declarator], out: &mut Vec<Stmt>) {
+    pub(super) fn variables(
+        &mut self,
+        full: &ast::FullType,
+        declarators: &[ast::Declarator],
+        out: &mut Vec<Stmt>,
+    ) {
         let written = self.qualifiers(&full.qualifiers);
-        let storage = if self.scopes.is_global() { self.global_storage(&written) } else { Storage::Local };
-        let (base, span, what) = (self.type_spec(&full.spec), full.spec.span, self.describe(storage));
+        let storage =
+            if self.scopes.is_global() { self.global_storage(&written) } else { Storage::Local };
+        let (base, span, what) =
+            (self.type_spec(&full.spec), full.spec.span, self.describe(storage));
         let mut allowed = self.words_for(storage);
         if storage != Storage::Local {
             allowed = allowed.union(STORAGE.without(Words::of(&[Qualifier::Const])));
@@ -27,17 +34,33 @@ impl Checker<'_> {
             allowed = allowed.union(MEMORY);
         }
         self.allow_words(&written, allowed, &what);
-        if let Some(word) = written.words.among(INTERPOLATION).first().filter(|_| written.words.has(Qualifier::Varying)) {
-            self.error(codes::QUALIFIER, written.span_of(word), format!("`{word}` goes with `in` or `out`, not with `varying`"));
+        if let Some(word) = written
+            .words
+            .among(INTERPOLATION)
+            .first()
+            .filter(|_| written.words.has(Qualifier::Varying))
+        {
+            self.error(
+                codes::QUALIFIER,
+                written.span_of(word),
+                format!("`{word}` goes with `in` or `out`, not with `varying`"),
+            );
         }
         match (written.subroutine(), base.innermost()) {
             (Some(([], _)), Type::Subroutine(_) | Type::Error) if storage == Storage::Uniform => {}
             (None, Type::Subroutine(_)) | (Some(_), _) => {
-                self.error(codes::DECLARATION, span, "a subroutine variable is declared as `subroutine uniform TYPE NAME;`");
+                self.error(
+                    codes::DECLARATION,
+                    span,
+                    "a subroutine variable is declared as `subroutine uniform TYPE NAME;`",
+                );
             }
             (None, _) => {}
         }
-        let mut qualifiers = Qualifiers { words: written.words, layout: self.layout(&written, storage, Holder::Variable) };
+        let mut qualifiers = Qualifiers {
+            words: written.words,
+            layout: self.layout(&written, storage, Holder::Variable),
+        };
         if !declarators.is_empty() {
             self.settle_precision(&mut qualifiers, &base, span);
         } else if base == Type::AtomicCounter && qualifiers.layout.has(Key::Offset) {
@@ -48,29 +71,50 @@ impl Checker<'_> {
         for declarator in declarators {
             let ty = self.arrayed(base.clone(), &declarator.dimensions);
             let ty = self.not_void(ty, &declarator.name);
-            let variable = Variable::new(declarator.name.text.clone(), ty, storage, declarator.name.span);
-            self.declare_variable(Variable { qualifiers: qualifiers.clone(), ..variable }, declarator, out);
+            let variable =
+                Variable::new(declarator.name.text.clone(), ty, storage, declarator.name.span);
+            self.declare_variable(
+                Variable { qualifiers: qualifiers.clone(), ..variable },
+                declarator,
+                out,
+            );
         }
     }
 
-    fn declare_variable(&mut self, mut variable: Variable, declarator: &ast::Declarator, out: &mut Vec<Stmt>) {
+    fn declare_variable(
+        &mut self,
+        mut variable: Variable,
+        declarator: &ast::Declarator,
+        out: &mut Vec<Stmt>,
+    ) {
         let name = &declarator.name;
-        if name.text.starts_with("gl_") && declarator.initializer.is_none() && self.redeclare_builtin(&variable) {
+        if name.text.starts_with("gl_")
+            && declarator.initializer.is_none()
+            && self.redeclare_builtin(&variable)
+        {
             return;
         }
         self.check_name(name);
-        let initializer = declarator.initializer.as_ref().map(|initializer| self.initializer(initializer, &variable.ty));
+        let initializer = declarator
+            .initializer
+            .as_ref()
+            .map(|initializer| self.initializer(initializer, &variable.ty));
         match &initializer {
             Some(initializer) => self.initialize(&mut variable, initializer),
             None if variable.qualifiers.has(Qualifier::Const) => {
-                self.error(codes::DECLARATION, name.span, format!("the constant `{}` needs a value", name.text));
+                self.error(
+                    codes::DECLARATION,
+                    name.span,
+                    format!("the constant `{}` needs a value", name.text),
+                );
                 variable.is_constant = true;
             }
             None => {}
         }
         self.check_variable_type(&mut variable);
         self.check_variable_layout(&mut variable);
-        let (storage, is_known) = (variable.storage, variable.is_constant || variable.value.is_some());
+        let (storage, is_known) =
+            (variable.storage, variable.is_constant || variable.value.is_some());
         let id = self.resize(&variable).unwrap_or_else(|| {
             let id = self.add_variable(variable);
             self.declare(name, Symbol::Variable(id));
@@ -89,7 +133,12 @@ impl Checker<'_> {
         let (target, span) = (self.variable(id, value.span), value.span);
         self.note_write(id, span);
         let ty = target.ty.clone();
-        Stmt::Expr(Expr::new(crate::tree::ExprKind::Assign(None, [target, value].into()), ty, span, false))
+        Stmt::Expr(Expr::new(
+            crate::tree::ExprKind::Assign(None, [target, value].into()),
+            ty,
+            span,
+            false,
+        ))
     }
 
     fn initialize(&mut self, variable: &mut Variable, initializer: &Expr) {
@@ -98,17 +147,26 @@ impl Checker<'_> {
             variable.ty = initializer.ty.clone();
         }
         variable.usage.initialized = true;
-        if variable.ty.is_array() && !self.has(&features::ARRAY_VALUES) && !initializer.ty.is_error() {
+        if variable.ty.is_array()
+            && !self.has(&features::ARRAY_VALUES)
+            && !initializer.ty.is_error()
+        {
             self.require(&features::ARRAY_VALUES, "initializing an array", span);
         }
         let is_const = variable.qualifiers.has(Qualifier::Const);
         let must_be_constant = match variable.storage {
-            Storage::Uniform if !variable.ty.contains_opaque() => self.require(&features::UNIFORM_INITIALIZERS, "a uniform's initializer", span),
+            Storage::Uniform if !variable.ty.contains_opaque() => {
+                self.require(&features::UNIFORM_INITIALIZERS, "a uniform's initializer", span)
+            }
             Storage::Local => is_const && !self.has(&features::PACK_420),
             Storage::Global if self.mode.is_snippet => is_const && !self.has(&features::PACK_420),
             Storage::Global => is_const || !self.has(&features::VARIABLE_GLOBAL_INITIALIZERS),
             storage => {
-                let what = if storage == Storage::Uniform { format!("`{}`", variable.ty) } else { self.describe(storage) };
+                let what = if storage == Storage::Uniform {
+                    format!("`{}`", variable.ty)
+                } else {
+                    self.describe(storage)
+                };
                 self.error(codes::DECLARATION, span, format!("{what} cannot have an initializer"));
                 return;
             }
@@ -121,7 +179,8 @@ impl Checker<'_> {
             return;
         }
         match self.fold(initializer) {
-            Some(folded) if folded.is_undefined && variable.storage == Storage::Global && !is_const => {}
+            Some(folded)
+                if folded.is_undefined && variable.storage == Storage::Global && !is_const => {}
             Some(folded) => {
                 variable.undefined_value = folded.is_undefined.then(|| initializer.clone().into());
                 variable.value = Some(folded.bits);
@@ -135,11 +194,22 @@ impl Checker<'_> {
         if storage == Storage::Buffer {
             self.error(codes::DECLARATION, span, "a buffer variable must be in a block");
         } else if variable.ty.contains_opaque() && storage != Storage::Uniform {
-            self.error(codes::DECLARATION, span, format!("`{}` can only be a uniform or a parameter", variable.ty));
+            self.error(
+                codes::DECLARATION,
+                span,
+                format!("`{}` can only be a uniform or a parameter", variable.ty),
+            );
         } else if matches!(storage, Storage::In | Storage::Out) {
             self.size_per_vertex(variable);
-            let element = if variable.is_per_vertex(self.stage()) { variable.ty.element() } else { None };
-            self.check_varying_type(element.unwrap_or(&variable.ty), &variable.qualifiers, storage, span, false);
+            let element =
+                if variable.is_per_vertex(self.stage()) { variable.ty.element() } else { None };
+            self.check_varying_type(
+                element.unwrap_or(&variable.ty),
+                &variable.qualifiers,
+                storage,
+                span,
+                false,
+            );
         }
         let may_grow = self.has(&features::IMPLICIT_SIZES) || variable.is_per_vertex(self.stage());
         if variable.ty.levels().skip(usize::from(may_grow)).any(Type::is_unsized) {
@@ -150,9 +220,12 @@ impl Checker<'_> {
 
     /// Gives a size to an earlier array of the same name and scope, if that is what `later` does.
     fn resize(&mut self, later: &Variable) -> Option<VariableId> {
-        let &mut Symbol::Variable(id) = self.scopes.here(&later.name).next()?.0 else { return None };
+        let &mut Symbol::Variable(id) = self.scopes.here(&later.name).next()?.0 else {
+            return None;
+        };
         let earlier = &self.module[id];
-        let is_same = earlier.ty.element() == later.ty.element() && earlier.storage == later.storage;
+        let is_same =
+            earlier.ty.element() == later.ty.element() && earlier.storage == later.storage;
         if !earlier.ty.is_unsized() || later.ty.is_unsized() || !is_same {
             return None;
         }
@@ -167,7 +240,10 @@ impl Checker<'_> {
         if let (Type::Array(_, Some(length)), Some(highest)) = (&ty, highest)
             && highest >= *length
         {
-            let message = format!("`{}` gets {length} elements here, but was indexed with {highest}", self.module[id].name);
+            let message = format!(
+                "`{}` gets {length} elements here, but was indexed with {highest}",
+                self.module[id].name
+            );
             self.error(codes::ARRAY, span, message);
         }
         self.module[id].ty = ty;

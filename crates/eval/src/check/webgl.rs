@@ -16,7 +16,9 @@ const STRUCT_LEVELS: usize = 4;
 pub(super) struct Loops(Vec<VariableId>);
 
 fn struct_levels(ty: &Type) -> usize {
-    ty.innermost().as_struct().map_or(0, |inner| 1 + inner.fields.iter().map(|field| struct_levels(&field.ty)).max().unwrap_or(0))
+    ty.innermost().as_struct().map_or(0, |inner| {
+        1 + inner.fields.iter().map(|field| struct_levels(&field.ty)).max().unwrap_or(0)
+    })
 }
 
 impl Checker<'_> {
@@ -30,10 +32,15 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_webgl_name(&mut self, name: &ast::Name) {
-        if self.mode.is_webgl && (name.text.trim_start_matches('_').starts_with("webgl_") || name.text.contains("__")) {
+        if self.mode.is_webgl
+            && (name.text.trim_start_matches('_').starts_with("webgl_") || name.text.contains("__"))
+        {
             self.refuse(name.span, "a name cannot start with `webgl_` or `_webgl_`, or hold `__`");
         } else if self.is_webgl_1() && name.text.len() > WEBGL_1_NAME_BYTES {
-            self.refuse(name.span, &format!("a name may have at most {WEBGL_1_NAME_BYTES} characters"));
+            self.refuse(
+                name.span,
+                &format!("a name may have at most {WEBGL_1_NAME_BYTES} characters"),
+            );
         }
     }
 
@@ -44,13 +51,22 @@ impl Checker<'_> {
     }
 
     pub(super) fn check_webgl_operand(&mut self, op: &str, operand: &Expr) {
-        if self.mode.is_webgl && !self.is_webgl_1() && (operand.ty == Type::Void || operand.ty.contains(&Type::is_array)) {
+        if self.mode.is_webgl
+            && !self.is_webgl_1()
+            && (operand.ty == Type::Void || operand.ty.contains(&Type::is_array))
+        {
             self.refuse(operand.span, &format!("`{op}` cannot be applied to `{}`", operand.ty));
         }
     }
 
     /// Checks a loop's header, and says whether it has an index.
-    pub(super) fn enter_webgl_loop(&mut self, written: &ast::Loop, init: Option<&Stmt>, condition: Option<&Expr>, step: Option<&Expr>) -> bool {
+    pub(super) fn enter_webgl_loop(
+        &mut self,
+        written: &ast::Loop,
+        init: Option<&Stmt>,
+        condition: Option<&Expr>,
+        step: Option<&Expr>,
+    ) -> bool {
         use BinaryOp::*;
         if !self.is_webgl_1() {
             return false;
@@ -58,22 +74,42 @@ impl Checker<'_> {
         let declares_one = |init: &ast::Stmt| matches!(&init.kind, ast::StmtKind::Declaration(d) if matches!(&**d, ast::Declaration::Variables(_, all) if all.len() == 1));
         let index = match init {
             _ if written.kind != LoopKind::For => Err("the only loop is `for`"),
-            Some(Stmt::Declare(id, Some(value))) if written.init.as_ref().is_some_and(declares_one) && value.constant && [Type::INT, Type::FLOAT].contains(&value.ty) => Ok(*id),
-            _ => Err("a loop must start by declaring one `int` or `float` index with a constant value"),
+            Some(Stmt::Declare(id, Some(value)))
+                if written.init.as_ref().is_some_and(declares_one)
+                    && value.constant
+                    && [Type::INT, Type::FLOAT].contains(&value.ty) =>
+            {
+                Ok(*id)
+            }
+            _ => Err(
+                "a loop must start by declaring one `int` or `float` index with a constant value",
+            ),
         };
         let index = index.and_then(|id| {
-            let is_index = |expr: &Expr| matches!(expr.kind, ExprKind::Variable(found) if found == id);
+            let is_index =
+                |expr: &Expr| matches!(expr.kind, ExprKind::Variable(found) if found == id);
             let against_constant = |sides: &[Expr; 2]| is_index(&sides[0]) && sides[1].constant;
             match (condition.map(|condition| &condition.kind), step.map(|step| &step.kind)) {
-                (Some(ExprKind::Binary(Less | LessEqual | Greater | GreaterEqual | Equal | NotEqual, sides)), step) if against_constant(sides) => match step {
+                (
+                    Some(ExprKind::Binary(
+                        Less | LessEqual | Greater | GreaterEqual | Equal | NotEqual,
+                        sides,
+                    )),
+                    step,
+                ) if against_constant(sides) => match step {
                     Some(ExprKind::Bump { target, .. }) if is_index(target) => Ok(id),
-                    Some(ExprKind::Assign(Some(Add | Sub), sides)) if against_constant(sides) => Ok(id),
+                    Some(ExprKind::Assign(Some(Add | Sub), sides)) if against_constant(sides) => {
+                        Ok(id)
+                    }
                     _ => Err("a loop's step must add a constant to its index or subtract one"),
                 },
                 _ => Err("a loop's condition must compare its index with a constant"),
             }
         });
-        index.map(|id| self.webgl.0.push(id)).map_err(|problem| self.refuse(written.header, problem)).is_ok()
+        index
+            .map(|id| self.webgl.0.push(id))
+            .map_err(|problem| self.refuse(written.header, problem))
+            .is_ok()
     }
 
     pub(super) fn leave_webgl_loop(&mut self, had_index: bool) {
@@ -91,7 +127,9 @@ impl Checker<'_> {
         let parts: &[Expr] = match &expr.kind {
             _ if expr.constant => &[],
             ExprKind::Variable(id) => return self.webgl.0.contains(id),
-            ExprKind::Unary(_, part) | ExprKind::Swizzle(part, _) | ExprKind::Field(part, _) => std::slice::from_ref(part),
+            ExprKind::Unary(_, part) | ExprKind::Swizzle(part, _) | ExprKind::Field(part, _) => {
+                std::slice::from_ref(part)
+            }
             ExprKind::Binary(_, parts) | ExprKind::Index(parts) => &parts[..],
             ExprKind::Ternary(parts) => &parts[..],
             ExprKind::Construct(parts) | ExprKind::Builtin(_, parts) => parts,
@@ -102,7 +140,9 @@ impl Checker<'_> {
 
     pub(super) fn check_webgl_index(&mut self, whole: &Expr, index: &Expr) {
         let variable = whole.root().map(|id| &self.module[id]);
-        let is_free = self.stage() == Stage::Vertex && variable.is_some_and(|v| v.storage == Storage::Uniform) && !whole.ty.contains_opaque();
+        let is_free = self.stage() == Stage::Vertex
+            && variable.is_some_and(|v| v.storage == Storage::Uniform)
+            && !whole.ty.contains_opaque();
         if self.is_webgl_1() && !is_free && !self.is_constant_index(index) {
             self.refuse(index.span, "an index must be made of constants and loop indices");
         }

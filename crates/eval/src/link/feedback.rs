@@ -30,18 +30,31 @@ fn capture(start: u64, ty: &Type, span: Span) -> Capture {
 pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
     let mut strides: BTreeMap<u32, Setting> = BTreeMap::new();
     for (&buffer, &stride) in module.units.iter().flat_map(|unit| &unit.strides) {
-        if let Some(earlier) = strides.insert(buffer, stride).filter(|earlier| !earlier.agrees(&stride)) {
-            diagnostics.push(clash(earlier.span, stride.span, format!("feedback buffer {buffer} has two different strides")));
+        if let Some(earlier) =
+            strides.insert(buffer, stride).filter(|earlier| !earlier.agrees(&stride))
+        {
+            diagnostics.push(clash(
+                earlier.span,
+                stride.span,
+                format!("feedback buffer {buffer} has two different strides"),
+            ));
         }
         let most = 4 * limit("gl_MaxTransformFeedbackInterleavedComponents");
         if stride.number > most {
-            diagnostics.error(codes::RESOURCE, stride.span, format!("`xfb_stride` may be at most {most}"));
+            diagnostics.error(
+                codes::RESOURCE,
+                stride.span,
+                format!("`xfb_stride` may be at most {most}"),
+            );
         }
     }
     let mut buffers: BTreeMap<u32, Vec<Capture>> = BTreeMap::new();
     for (_, output) in module.globals().filter(|(_, variable)| variable.storage == Storage::Out) {
         let layout = &output.qualifiers.layout;
-        let (captures, mut next) = (buffers.entry(layout.number(Key::FeedbackBuffer).unwrap_or(0)).or_default(), layout.number(Key::FeedbackOffset).map(u64::from));
+        let (captures, mut next) = (
+            buffers.entry(layout.number(Key::FeedbackBuffer).unwrap_or(0)).or_default(),
+            layout.number(Key::FeedbackOffset).map(u64::from),
+        );
         let Some(block) = output.ty.block() else {
             captures.extend(next.map(|start| capture(start, &output.ty, output.span)));
             continue;
@@ -55,11 +68,21 @@ pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
     for (buffer, mut captures) in buffers {
         captures.sort_by_key(|capture| capture.start);
         if let Some(pair) = captures.windows(2).find(|pair| pair[1].start < pair[0].end) {
-            diagnostics.push(clash(pair[0].span, pair[1].span, format!("two outputs overlap in feedback buffer {buffer}")));
+            diagnostics.push(clash(
+                pair[0].span,
+                pair[1].span,
+                format!("two outputs overlap in feedback buffer {buffer}"),
+            ));
         }
         let Some(stride) = strides.get(&buffer) else { continue };
-        if let Some(misfit) = captures.iter().find(|capture| capture.end > stride.number.into() || capture.is_wide && stride.number % 8 != 0) {
-            diagnostics.push(clash(stride.span, misfit.span, format!("this output does not fit `{stride}`")));
+        if let Some(misfit) = captures.iter().find(|capture| {
+            capture.end > stride.number.into() || capture.is_wide && stride.number % 8 != 0
+        }) {
+            diagnostics.push(clash(
+                stride.span,
+                misfit.span,
+                format!("this output does not fit `{stride}`"),
+            ));
         }
     }
 }

@@ -5,7 +5,9 @@ use glslrun_parser::{Diagnostics, SmolStr};
 use rustc_hash::FxHashMap;
 
 use super::clash;
-use crate::qualifiers::{AUXILIARY, INTERPOLATION, Key, Layout, MEMORY, PRECISION, Qualifiers, Words};
+use crate::qualifiers::{
+    AUXILIARY, INTERPOLATION, Key, Layout, MEMORY, PRECISION, Qualifiers, Words,
+};
 use crate::tree::{Module, Storage, Variable, VariableId};
 use crate::types::{Field, Type};
 
@@ -20,19 +22,34 @@ pub(super) fn differing_word(a: Words, b: Words, among: Words) -> Option<Qualifi
 
 fn differing_setting(a: &Layout, b: &Layout, keys: &[Key]) -> Option<&'static str> {
     let is_default = |word| matches!(word, "shared" | "column_major");
-    keys.iter().find_map(|&key| match (a.get(key).filter(|s| !is_default(s.word)), b.get(key).filter(|s| !is_default(s.word))) {
-        (Some(a), Some(b)) => (!a.agrees(b)).then_some(a.word),
-        (a, b) => a.or(b).filter(|_| !OPTIONAL.contains(&key)).map(|setting| setting.word),
+    keys.iter().find_map(|&key| {
+        match (
+            a.get(key).filter(|s| !is_default(s.word)),
+            b.get(key).filter(|s| !is_default(s.word)),
+        ) {
+            (Some(a), Some(b)) => (!a.agrees(b)).then_some(a.word),
+            (a, b) => a.or(b).filter(|_| !OPTIONAL.contains(&key)).map(|setting| setting.word),
+        }
     })
 }
 
-fn differing_qualifier(a: &Qualifiers, b: &Qualifiers, words: Words, keys: &[Key]) -> Option<String> {
+fn differing_qualifier(
+    a: &Qualifiers,
+    b: &Qualifiers,
+    words: Words,
+    keys: &[Key],
+) -> Option<String> {
     let word = differing_word(a.words, b.words, words).map(|word| word.to_string());
-    word.or_else(|| differing_setting(&a.layout, &b.layout, keys).map(str::to_owned)).map(|word| format!("`{word}`"))
+    word.or_else(|| differing_setting(&a.layout, &b.layout, keys).map(str::to_owned))
+        .map(|word| format!("`{word}`"))
 }
 
 /// Whether the types agree, where an array without a size takes any size above its indices.
-fn same_type(a: (&Type, Option<u32>), b: (&Type, Option<u32>), same_element: impl Fn(&Type, &Type) -> bool) -> bool {
+fn same_type(
+    a: (&Type, Option<u32>),
+    b: (&Type, Option<u32>),
+    same_element: impl Fn(&Type, &Type) -> bool,
+) -> bool {
     match (a.0, b.0) {
         (Type::Array(x, m), Type::Array(y, n)) if m.is_none() || n.is_none() => {
             same_element(x, y) && m.or(*n).is_none_or(|length| a.1.max(b.1) < Some(length))
@@ -49,13 +66,24 @@ pub(super) fn member_difference(a: &Variable, b: &Variable, words: Words) -> Opt
     }
     first.iter().zip(second).enumerate().find_map(|(index, (x, y)): (usize, (&Field, &Field))| {
         let highest = |variable: &Variable| variable.usage.highest_index.get(&Some(index)).copied();
-        let keys = [Key::Location, Key::Component, Key::Offset, Key::Align, Key::FeedbackOffset, Key::MatrixOrder];
+        let keys = [
+            Key::Location,
+            Key::Component,
+            Key::Offset,
+            Key::Align,
+            Key::FeedbackOffset,
+            Key::MatrixOrder,
+        ];
         let has_matrix = x.ty.contains(&|ty| ty.basic().is_some_and(|basic| basic.is_matrix()));
         if x.name != y.name || !same_type((&x.ty, highest(a)), (&y.ty, highest(b)), Type::matches) {
-            return Some(format!("the member `{} {}`, which is also `{} {}`", y.ty, y.name, x.ty, x.name));
+            return Some(format!(
+                "the member `{} {}`, which is also `{} {}`",
+                y.ty, y.name, x.ty, x.name
+            ));
         }
         let keys = &keys[..keys.len() - usize::from(!has_matrix)];
-        differing_qualifier(&x.qualifiers, &y.qualifiers, words, keys).map(|what| format!("{what} on the member `{}`", x.name))
+        differing_qualifier(&x.qualifiers, &y.qualifiers, words, keys)
+            .map(|what| format!("{what} on the member `{}`", x.name))
     })
 }
 
@@ -63,34 +91,75 @@ pub(super) fn member_difference(a: &Variable, b: &Variable, words: Words) -> Opt
 pub(super) fn difference(a: &Variable, b: &Variable, is_es: bool) -> Option<String> {
     let highest = |variable: &Variable| variable.usage.highest_index.get(&None).copied();
     let is_block = a.ty.block().is_some();
-    let same_element = |x: &Type, y: &Type| if is_block { x.with_innermost(Type::Void) == y.with_innermost(Type::Void) } else { x.matches(y) };
+    let same_element = |x: &Type, y: &Type| {
+        if is_block {
+            x.with_innermost(Type::Void) == y.with_innermost(Type::Void)
+        } else {
+            x.matches(y)
+        }
+    };
     let is_varying = matches!(a.storage, Storage::In | Storage::Out);
-    let words = INTERPOLATION.union(AUXILIARY).union(MEMORY).with(Qualifier::Invariant).with(Qualifier::Const);
-    let words = if is_es && (is_block || a.is_used() && b.is_used() || is_varying) { words.union(PRECISION) } else { words };
-    let keys = [Key::Location, Key::Component, Key::Binding, Key::Index, Key::Offset, Key::Format, Key::Packing, Key::FeedbackOffset];
+    let words = INTERPOLATION
+        .union(AUXILIARY)
+        .union(MEMORY)
+        .with(Qualifier::Invariant)
+        .with(Qualifier::Const);
+    let words = if is_es && (is_block || a.is_used() && b.is_used() || is_varying) {
+        words.union(PRECISION)
+    } else {
+        words
+    };
+    let keys = [
+        Key::Location,
+        Key::Component,
+        Key::Binding,
+        Key::Index,
+        Key::Offset,
+        Key::Format,
+        Key::Packing,
+        Key::FeedbackOffset,
+    ];
     if a.storage != b.storage {
         Some("its storage".into())
     } else if !same_type((&a.ty, highest(a)), (&b.ty, highest(b)), same_element) {
         Some(format!("its type, `{}` or `{}`", a.ty, b.ty))
-    } else if is_block && (a.name.is_empty() != b.name.is_empty() || is_varying && a.name != b.name) {
+    } else if is_block && (a.name.is_empty() != b.name.is_empty() || is_varying && a.name != b.name)
+    {
         Some("its instance name".into())
-    } else if a.value.is_some() && b.value.is_some() && a.value != b.value || a.usage.initialized && b.usage.initialized && (a.value.is_none() || b.value.is_none()) {
+    } else if a.value.is_some() && b.value.is_some() && a.value != b.value
+        || a.usage.initialized && b.usage.initialized && (a.value.is_none() || b.value.is_none())
+    {
         Some("its initializer".into())
     } else if a.is_builtin && !(a.usage.redeclared && b.usage.redeclared) {
         None
     } else {
-        differing_qualifier(&a.qualifiers, &b.qualifiers, words, &keys).or_else(|| member_difference(a, b, words))
+        differing_qualifier(&a.qualifiers, &b.qualifiers, words, &keys)
+            .or_else(|| member_difference(a, b, words))
     }
 }
 
 /// Gives `first` what only `later`, which agrees with it, declares or does.
 pub(super) fn merge(first: &mut Variable, later: &Variable) {
-    if first.ty.is_unsized() || first.is_builtin && later.usage.redeclared && !later.ty.is_unsized() {
+    if first.ty.is_unsized() || first.is_builtin && later.usage.redeclared && !later.ty.is_unsized()
+    {
         first.ty = later.ty.clone();
     }
-    if let Some((own, other)) = first.ty.block().zip(later.ty.block()).filter(|(own, other)| own.fields.len() == other.fields.len()) {
-        let sized = own.fields.iter().zip(&other.fields).map(|(own, other)| if own.ty.is_unsized() { other } else { own });
-        first.ty = first.ty.with_innermost(Type::structure(own.name.clone(), sized.cloned().collect(), true));
+    if let Some((own, other)) = first
+        .ty
+        .block()
+        .zip(later.ty.block())
+        .filter(|(own, other)| own.fields.len() == other.fields.len())
+    {
+        let sized = own
+            .fields
+            .iter()
+            .zip(&other.fields)
+            .map(|(own, other)| if own.ty.is_unsized() { other } else { own });
+        first.ty = first.ty.with_innermost(Type::structure(
+            own.name.clone(),
+            sized.cloned().collect(),
+            true,
+        ));
     }
     for (&member, &index) in &later.usage.highest_index {
         let highest = first.usage.highest_index.entry(member).or_default();
@@ -112,11 +181,23 @@ pub(super) fn uniforms(modules: &mut [Module], diagnostics: &mut Diagnostics) {
     let mut all: Vec<(usize, VariableId)> = Vec::new();
     for (index, module) in modules.iter().enumerate() {
         let is_es = module.dialect().is_some_and(|dialect| dialect.is_es());
-        let is_common = |v: &Variable| matches!(v.storage, Storage::Uniform | Storage::Buffer) && !matches!(v.ty.innermost(), Type::Subroutine(_));
+        let is_common = |v: &Variable| {
+            matches!(v.storage, Storage::Uniform | Storage::Buffer)
+                && !matches!(v.ty.innermost(), Type::Subroutine(_))
+        };
         for (id, variable) in module.globals().filter(|(_, variable)| is_common(variable)) {
             let first = merged.entry(identity(variable)).or_insert_with(|| variable.clone());
             match difference(first, variable, is_es) {
-                Some(what) => drop(diagnostics.push(clash(first.span, variable.span, format!("two stages disagree about `{}`: {what}", variable.interface_name())))),
+                Some(what) => {
+                    _ = diagnostics.push(clash(
+                        first.span,
+                        variable.span,
+                        format!(
+                            "two stages disagree about `{}`: {what}",
+                            variable.interface_name()
+                        ),
+                    ))
+                }
                 None => {
                     merge(first, variable);
                     all.push((index, id));
@@ -127,12 +208,21 @@ pub(super) fn uniforms(modules: &mut [Module], diagnostics: &mut Diagnostics) {
     let mut owners = FxHashMap::default();
     for &(index, id) in &all {
         let variable = &modules[index][id];
-        let members = variable.ty.block().filter(|_| variable.name.is_empty()).into_iter().flat_map(|block| &block.fields);
+        let members = variable
+            .ty
+            .block()
+            .filter(|_| variable.name.is_empty())
+            .into_iter()
+            .flat_map(|block| &block.fields);
         let loose = Some((&variable.name, variable.span)).filter(|_| variable.ty.block().is_none());
         for (name, span) in members.map(|field| (&field.name, field.span)).chain(loose) {
             let (owner, earlier) = owners.entry(name).or_insert((identity(variable), span));
             if *owner != identity(variable) {
-                diagnostics.push(clash(*earlier, span, format!("`{name}` is not in the same block in all shaders")));
+                diagnostics.push(clash(
+                    *earlier,
+                    span,
+                    format!("`{name}` is not in the same block in all shaders"),
+                ));
             }
         }
     }

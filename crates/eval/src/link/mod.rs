@@ -9,7 +9,9 @@ mod varyings;
 
 use glslrun_parser::{Diagnostic, Diagnostics, Span, Stage};
 
-pub use limits::{MAX_BLOCK_BINDINGS, MAX_SHARED_BYTES, MAX_UNIFORM_LOCATIONS, MAX_WORK_GROUP_INVOCATIONS};
+pub use limits::{
+    MAX_BLOCK_BINDINGS, MAX_SHARED_BYTES, MAX_UNIFORM_LOCATIONS, MAX_WORK_GROUP_INVOCATIONS,
+};
 pub use locations::attribute_locations;
 pub(crate) use stage::rival_outputs;
 pub use varyings::{Varying, varyings};
@@ -40,7 +42,7 @@ pub fn link(modules: &mut [Module], completeness: Completeness, diagnostics: &mu
         let globals: Vec<_> = module.globals().map(|(id, _)| id).collect();
         globals.into_iter().for_each(|id| module[id].settle_sizes());
     }
-    modules.windows(2).for_each(|pair| drop(varyings(&pair[0], &pair[1], diagnostics)));
+    modules.windows(2).for_each(|pair| _ = varyings(&pair[0], &pair[1], diagnostics));
     if completeness == Completeness::Fragmentary {
         return limits::check_memory(modules, diagnostics);
     }
@@ -54,14 +56,25 @@ pub fn link(modules: &mut [Module], completeness: Completeness, diagnostics: &mu
 /// Which stages and versions can be in one program.
 fn check_mix(modules: &[Module], completeness: Completeness, diagnostics: &mut Diagnostics) {
     let has = |stage| modules.iter().any(|module| module.stage == stage);
-    let versions: Vec<_> = modules.iter().flat_map(|module| &module.units).map(|unit| unit.dialect.version()).collect();
+    let versions: Vec<_> = modules
+        .iter()
+        .flat_map(|module| &module.units)
+        .map(|unit| unit.dialect.version())
+        .collect();
     let is_es = versions.iter().any(|version| version.is_es());
     let is_whole = completeness == Completeness::Whole && !has(Stage::Compute);
     let problem = if has(Stage::Compute) && modules.len() > 1 {
         "a compute shader cannot be linked with other stages".to_owned()
-    } else if let Some(pair) = versions.windows(2).find(|pair| is_es && (pair[0].needs_es_suffix() != pair[1].needs_es_suffix() || pair[0].is_es() != pair[1].is_es())) {
+    } else if let Some(pair) = versions.windows(2).find(|pair| {
+        is_es
+            && (pair[0].needs_es_suffix() != pair[1].needs_es_suffix()
+                || pair[0].is_es() != pair[1].is_es())
+    }) {
         format!("{} cannot be linked with {}", pair[0], pair[1])
-    } else if is_whole && !has(Stage::Vertex) && (is_es || modules.iter().any(|module| module.stage != Stage::Fragment)) {
+    } else if is_whole
+        && !has(Stage::Vertex)
+        && (is_es || modules.iter().any(|module| module.stage != Stage::Fragment))
+    {
         "the program has no vertex shader".to_owned()
     } else if is_whole && is_es && !has(Stage::Fragment) {
         "the program has no fragment shader".to_owned()

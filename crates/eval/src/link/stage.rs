@@ -26,7 +26,8 @@ pub(super) fn link(module: &mut Module, completeness: Completeness, diagnostics:
     check_builtin_redeclarations(module, diagnostics);
     join_globals(module, diagnostics);
     join_functions(module, completeness, diagnostics);
-    if let Some(error) = rival_outputs(module.stage, module.globals().map(|(_, variable)| variable)) {
+    if let Some(error) = rival_outputs(module.stage, module.globals().map(|(_, variable)| variable))
+    {
         diagnostics.push(error);
     }
 }
@@ -39,23 +40,52 @@ fn join_layouts(module: &mut Module, completeness: Completeness, diagnostics: &m
     for storage in [Storage::In, Storage::Out] {
         let merged = module.merged(|unit| layout_of(unit, storage));
         let all = module.units.iter().flat_map(|unit| layout_of(unit, storage).iter());
-        for setting in all.filter(|setting| !matches!(setting.key, Key::Stream | Key::FeedbackBuffer | Key::FeedbackStride)) {
+        for setting in all.filter(|setting| {
+            !matches!(setting.key, Key::Stream | Key::FeedbackBuffer | Key::FeedbackStride)
+        }) {
             if let Some(last) = merged.get(setting.key).filter(|last| !last.agrees(setting)) {
-                diagnostics.push(clash(setting.span, last.span, format!("one shader says `{setting}` and another `{last}`")));
+                diagnostics.push(clash(
+                    setting.span,
+                    last.span,
+                    format!("one shader says `{setting}` and another `{last}`"),
+                ));
             }
         }
-        let required = REQUIRED.iter().filter(|row| (row.0, row.1) == (module.stage, storage) && completeness != Completeness::Fragmentary);
+        let required = REQUIRED.iter().filter(|row| {
+            (row.0, row.1) == (module.stage, storage) && completeness != Completeness::Fragmentary
+        });
         for (stage, _, _, example) in required.filter(|row| !merged.has(row.2)) {
-            diagnostics.error(codes::LINK, None, format!("the {stage} shader needs a declaration such as `{example}`"));
+            diagnostics.error(
+                codes::LINK,
+                None,
+                format!("the {stage} shader needs a declaration such as `{example}`"),
+            );
         }
-        let Some((count, _)) = module.units.iter().find_map(|unit| unit.vertex_count(storage)) else { continue };
+        let Some((count, _)) = module.units.iter().find_map(|unit| unit.vertex_count(storage))
+        else {
+            continue;
+        };
         let stage = module.stage;
-        for variable in module.variables.iter_mut().filter(|v| v.storage == storage && v.is_per_vertex(stage)) {
+        for variable in
+            module.variables.iter_mut().filter(|v| v.storage == storage && v.is_per_vertex(stage))
+        {
             match &variable.ty {
-                Type::Array(element, length) if length.unwrap_or(count) == count && variable.usage.highest_index.get(&None) < Some(&count) => {
+                Type::Array(element, length)
+                    if length.unwrap_or(count) == count
+                        && variable.usage.highest_index.get(&None) < Some(&count) =>
+                {
                     variable.ty = Type::Array(element.clone(), Some(count));
                 }
-                _ => drop(diagnostics.error(codes::LINK, variable.span, format!("`{}` does not fit the {count} vertices that there are", variable.name))),
+                _ => {
+                    _ = diagnostics.error(
+                        codes::LINK,
+                        variable.span,
+                        format!(
+                            "`{}` does not fit the {count} vertices that there are",
+                            variable.name
+                        ),
+                    )
+                }
             }
         }
     }
@@ -63,30 +93,63 @@ fn join_layouts(module: &mut Module, completeness: Completeness, diagnostics: &m
 
 /// A built-in that one shader redeclares must be redeclared alike by all that use it.
 fn check_builtin_redeclarations(module: &Module, diagnostics: &mut Diagnostics) {
-    let named = |unit: &Unit, name: &str| unit.globals.iter().map(|&id| &module[id]).find(|variable| variable.name == name);
+    let named = |unit: &Unit, name: &str| {
+        unit.globals.iter().map(|&id| &module[id]).find(|variable| variable.name == name)
+    };
     let keys = [Key::OriginUpperLeft, Key::PixelCenterInteger, Key::Depth];
     for name in ["gl_FragCoord", "gl_FragDepth"] {
-        let all: Vec<&Variable> = module.units.iter().filter_map(|unit| named(unit, name)).collect();
+        let all: Vec<&Variable> =
+            module.units.iter().filter_map(|unit| named(unit, name)).collect();
         let words = |variable: &Variable| keys.map(|key| variable.qualifiers.layout.word(key));
         let Some(first) = all.iter().find(|variable| variable.usage.redeclared) else { continue };
-        let needs_it = |other: &Variable| if name == "gl_FragCoord" { other.is_used() } else { other.is_written() && words(first) != [None; 3] };
-        for other in all.iter().filter(|other| if other.usage.redeclared { words(other) != words(first) } else { needs_it(other) }) {
-            diagnostics.push(clash(first.span, other.span, format!("`{name}` must be redeclared alike in all shaders that use it")));
+        let needs_it = |other: &Variable| {
+            if name == "gl_FragCoord" {
+                other.is_used()
+            } else {
+                other.is_written() && words(first) != [None; 3]
+            }
+        };
+        for other in all.iter().filter(|other| {
+            if other.usage.redeclared { words(other) != words(first) } else { needs_it(other) }
+        }) {
+            diagnostics.push(clash(
+                first.span,
+                other.span,
+                format!("`{name}` must be redeclared alike in all shaders that use it"),
+            ));
         }
     }
     for (index, storage) in [Storage::In, Storage::Out].into_iter().enumerate() {
-        let is_member = |v: &Variable| v.storage == storage && v.is_builtin && (v.ty.block().is_some() || crate::builtins::PER_VERTEX.iter().any(|member| member.name == v.name));
-        let users = module.units.iter().filter_map(|unit| Some((&unit.per_vertex[index], unit.globals.iter().map(|&id| &module[id]).find(|v| is_member(v))?)));
+        let is_member = |v: &Variable| {
+            v.storage == storage
+                && v.is_builtin
+                && (v.ty.block().is_some()
+                    || crate::builtins::PER_VERTEX.iter().any(|member| member.name == v.name))
+        };
+        let users = module.units.iter().filter_map(|unit| {
+            Some((
+                &unit.per_vertex[index],
+                unit.globals.iter().map(|&id| &module[id]).find(|v| is_member(v))?,
+            ))
+        });
         let users: Vec<_> = users.collect();
         if let Some(pair) = users.windows(2).find(|pair| pair[0].0 != pair[1].0) {
-            diagnostics.push(clash(pair[0].1.span, pair[1].1.span, "`gl_PerVertex` must be redeclared alike in all shaders that use it".into()));
+            diagnostics.push(clash(
+                pair[0].1.span,
+                pair[1].1.span,
+                "`gl_PerVertex` must be redeclared alike in all shaders that use it".into(),
+            ));
         }
     }
 }
 
 fn join_globals(module: &mut Module, diagnostics: &mut Diagnostics) {
     let mut firsts: FxHashMap<_, VariableId> = FxHashMap::default();
-    let all: Vec<_> = module.units.iter().flat_map(|unit| unit.globals.iter().map(|&id| (id, unit.dialect.is_es()))).collect();
+    let all: Vec<_> = module
+        .units
+        .iter()
+        .flat_map(|unit| unit.globals.iter().map(|&id| (id, unit.dialect.is_es())))
+        .collect();
     for (id, is_es) in all {
         let first = *firsts.entry(identity(&module[id])).or_insert(id);
         if first == id || module[id].is_constant && module[first].is_constant {
@@ -94,7 +157,11 @@ fn join_globals(module: &mut Module, diagnostics: &mut Diagnostics) {
         }
         let later = module[id].clone();
         if let Some(what) = difference(&module[first], &later, is_es) {
-            diagnostics.push(clash(module[first].span, later.span, format!("two shaders disagree about `{}`: {what}", later.interface_name())));
+            diagnostics.push(clash(
+                module[first].span,
+                later.span,
+                format!("two shaders disagree about `{}`: {what}", later.interface_name()),
+            ));
         }
         module[id].linked_to = Some(first);
         let first = &mut module[first];
@@ -117,19 +184,45 @@ fn join_functions(module: &mut Module, completeness: Completeness, diagnostics: 
     for (id, function) in module.definitions() {
         let earlier = definitions.entry(function.name.clone()).or_default();
         let is_subroutine = |id: FunctionId| !module[id].subroutine_types.is_empty();
-        if let Some(&other) = earlier.iter().find(|&&other| module[other].takes_same(function, Type::matches) || is_subroutine(id) || is_subroutine(other)) {
-            diagnostics.push(clash(module[other].span, function.span, format!("`{}` is defined twice", function.name)));
+        if let Some(&other) = earlier.iter().find(|&&other| {
+            module[other].takes_same(function, Type::matches)
+                || is_subroutine(id)
+                || is_subroutine(other)
+        }) {
+            diagnostics.push(clash(
+                module[other].span,
+                function.span,
+                format!("`{}` is defined twice", function.name),
+            ));
         }
-        if let Some(other) = function.subroutine_index.and_then(|index| indices.insert(index, function.span)) {
-            diagnostics.push(clash(other, function.span, "two subroutines have the same `index`".into()));
+        if let Some(other) =
+            function.subroutine_index.and_then(|index| indices.insert(index, function.span))
+        {
+            diagnostics.push(clash(
+                other,
+                function.span,
+                "two subroutines have the same `index`".into(),
+            ));
         }
         earlier.push(id);
     }
-    for id in (0..module.functions.len()).map(FunctionId).filter(|&id| module[id].body.is_none()).collect::<Vec<_>>() {
+    for id in (0..module.functions.len())
+        .map(FunctionId)
+        .filter(|&id| module[id].body.is_none())
+        .collect::<Vec<_>>()
+    {
         let candidates = definitions.get(&module[id].name).into_iter().flatten().copied();
-        let definition = candidates.into_iter().find(|&other| module[other].takes_same(&module[id], Type::matches));
-        if let Some((other, problem)) = definition.and_then(|other| Some((other, mismatch(&module[other], &module[id])?))) {
-            diagnostics.push(clash(module[other].span, module[id].span, format!("`{}` {problem}", module[id].name)));
+        let definition = candidates
+            .into_iter()
+            .find(|&other| module[other].takes_same(&module[id], Type::matches));
+        if let Some((other, problem)) =
+            definition.and_then(|other| Some((other, mismatch(&module[other], &module[id])?)))
+        {
+            diagnostics.push(clash(
+                module[other].span,
+                module[id].span,
+                format!("`{}` {problem}", module[id].name),
+            ));
         }
         module[id].linked_to = definition;
     }
@@ -145,7 +238,11 @@ fn join_functions(module: &mut Module, completeness: Completeness, diagnostics: 
         if let Type::Subroutine(name) = uniform.ty.innermost()
             && !module.definitions().any(|(_, function)| function.subroutine_types.contains(name))
         {
-            diagnostics.error(codes::LINK, uniform.span, format!("no function has the subroutine type `{name}`"));
+            diagnostics.error(
+                codes::LINK,
+                uniform.span,
+                format!("no function has the subroutine type `{name}`"),
+            );
         }
     }
 }
@@ -153,23 +250,38 @@ fn join_functions(module: &mut Module, completeness: Completeness, diagnostics: 
 impl Module {
     /// The error for a function without a body that the prologue or `entry` can reach.
     pub(crate) fn missing_definition(&self, entry: Option<FunctionId>) -> Option<Diagnostic> {
-        let roots = self.prologue_calls.iter().flat_map(|(callee, _)| self.targets(callee)).chain(entry);
-        let missing = self.call_order(roots).ok()?.into_iter().find(|&id| self[id].body.is_none())?;
-        Some(Diagnostic::error(codes::LINK, self[missing].span, format!("`{}` is called, but never defined", self[missing].name)))
+        let roots =
+            self.prologue_calls.iter().flat_map(|(callee, _)| self.targets(callee)).chain(entry);
+        let missing =
+            self.call_order(roots).ok()?.into_iter().find(|&id| self[id].body.is_none())?;
+        Some(Diagnostic::error(
+            codes::LINK,
+            self[missing].span,
+            format!("`{}` is called, but never defined", self[missing].name),
+        ))
     }
 }
 
 /// The error for writing outputs that exclude each other.
-pub(crate) fn rival_outputs<'v>(stage: Stage, globals: impl Iterator<Item = &'v Variable>) -> Option<Diagnostic> {
+pub(crate) fn rival_outputs<'v>(
+    stage: Stage,
+    globals: impl Iterator<Item = &'v Variable>,
+) -> Option<Diagnostic> {
     let family = |variable: &Variable| match variable.name.as_str() {
         "gl_FragColor" | "gl_ClipVertex" => Some(0),
         "gl_FragData" | "gl_ClipDistance" | "gl_CullDistance" => Some(1),
         _ => (stage == Stage::Fragment && !variable.is_builtin).then_some(2),
     };
     let outputs = globals.filter(|variable| variable.storage == Storage::Out);
-    let written: Vec<_> = outputs.filter_map(|variable| Some((family(variable)?, &variable.name, variable.usage.written?))).collect();
+    let written: Vec<_> = outputs
+        .filter_map(|variable| Some((family(variable)?, &variable.name, variable.usage.written?)))
+        .collect();
     let (first, other) = (written.first()?, written.iter().find(|other| other.0 != written[0].0)?);
-    let mut error = Diagnostic::error(codes::ACCESS, other.2, format!("a shader cannot write both `{}` and `{}`", first.1, other.1));
+    let mut error = Diagnostic::error(
+        codes::ACCESS,
+        other.2,
+        format!("a shader cannot write both `{}` and `{}`", first.1, other.1),
+    );
     error.label(first.2, "the other is written here");
     Some(error)
 }

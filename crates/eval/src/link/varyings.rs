@@ -19,7 +19,8 @@ const MATCHED: [(Words, Availability); 4] = [
 ];
 
 /// Built-in inputs that come from outputs of another name.
-const RENAMED: [(&str, &str); 2] = [("gl_Color", "gl_FrontColor"), ("gl_SecondaryColor", "gl_FrontSecondaryColor")];
+const RENAMED: [(&str, &str); 2] =
+    [("gl_Color", "gl_FrontColor"), ("gl_SecondaryColor", "gl_FrontSecondaryColor")];
 
 /// An input, with the output that feeds it.
 #[derive(Clone, Copy, Debug)]
@@ -35,13 +36,18 @@ pub(super) fn of_one_vertex(variable: &Variable, stage: Stage) -> &Type {
 
 /// The location and component at which a variable or a block starts.
 fn place(variable: &Variable) -> Option<(u32, u32)> {
-    let first_member = variable.ty.block().map(|block| &block.fields[0].qualifiers.layout).filter(|layout| layout.has(Key::Location));
+    let first_member = variable
+        .ty
+        .block()
+        .map(|block| &block.fields[0].qualifiers.layout)
+        .filter(|layout| layout.has(Key::Location));
     let layout = first_member.unwrap_or(&variable.qualifiers.layout);
     Some((layout.number(Key::Location)?, layout.number(Key::Component).unwrap_or(0)))
 }
 
 fn matched_words(dialects: [Option<Dialect>; 2]) -> Words {
-    let applies = |available: &Availability| dialects.iter().flatten().all(|dialect| dialect.has(available));
+    let applies =
+        |available: &Availability| dialects.iter().flatten().all(|dialect| dialect.has(available));
     MATCHED.iter().filter(|row| applies(&row.1)).fold(Words::default(), |all, row| all.union(row.0))
 }
 
@@ -51,7 +57,11 @@ fn same_shape(a: &Type, b: &Type) -> bool {
         (Type::Array(x, m), Type::Array(y, n)) => m == n && same_shape(x, y),
         (Type::Struct(x), Type::Struct(y)) if x.is_block || y.is_block => x.is_block == y.is_block,
         (Type::Struct(x), Type::Struct(y)) => {
-            x.fields.len() == y.fields.len() && x.fields.iter().zip(&y.fields).all(|(x, y)| x.name == y.name && same_shape(&x.ty, &y.ty))
+            x.fields.len() == y.fields.len()
+                && x.fields
+                    .iter()
+                    .zip(&y.fields)
+                    .all(|(x, y)| x.name == y.name && same_shape(&x.ty, &y.ty))
         }
         _ => a == b,
     }
@@ -59,14 +69,18 @@ fn same_shape(a: &Type, b: &Type) -> bool {
 
 /// The pairs that match. The others are reported, if they matter.
 pub fn varyings(from: &Module, to: &Module, diagnostics: &mut Diagnostics) -> Vec<Varying> {
-    let outputs: Vec<_> = from.globals().filter(|(_, variable)| variable.storage == Storage::Out).collect();
+    let outputs: Vec<_> =
+        from.globals().filter(|(_, variable)| variable.storage == Storage::Out).collect();
     let words = matched_words([from.dialect(), to.dialect()]);
     let mut pairs = Vec::new();
     for (input, wanted) in to.globals().filter(|(_, variable)| variable.storage == Storage::In) {
         let name = wanted.interface_name();
         let source = RENAMED.iter().find(|row| row.0 == name).map_or(name.as_str(), |row| row.1);
-        let is_same_kind = |output: &Variable| output.ty.block().is_some() == wanted.ty.block().is_some();
-        let by_name = outputs.iter().find(|(_, output)| output.interface_name() == source && is_same_kind(output));
+        let is_same_kind =
+            |output: &Variable| output.ty.block().is_some() == wanted.ty.block().is_some();
+        let by_name = outputs
+            .iter()
+            .find(|(_, output)| output.interface_name() == source && is_same_kind(output));
         let by_place = || outputs.iter().find(|(_, output)| place(output) == place(wanted));
         let found = if place(wanted).is_some() { by_place() } else { by_name };
         if wanted.is_builtin {
@@ -76,35 +90,68 @@ pub fn varyings(from: &Module, to: &Module, diagnostics: &mut Diagnostics) -> Ve
         }
         let Some(&(output, given)) = found else {
             if wanted.is_used() {
-                diagnostics.error(codes::LINK, wanted.span, format!("the {} shader has no output for the input `{name}`", from.stage));
+                diagnostics.error(
+                    codes::LINK,
+                    wanted.span,
+                    format!("the {} shader has no output for the input `{name}`", from.stage),
+                );
             }
             continue;
         };
-        let (given_type, wanted_type) = (of_one_vertex(given, from.stage), of_one_vertex(wanted, to.stage));
+        let (given_type, wanted_type) =
+            (of_one_vertex(given, from.stage), of_one_vertex(wanted, to.stage));
         let difference = if same_shape(given_type, wanted_type) {
-            let word = differing_word(given.qualifiers.words, wanted.qualifiers.words, words).map(|word| format!("`{word}`"));
+            let word = differing_word(given.qualifiers.words, wanted.qualifiers.words, words)
+                .map(|word| format!("`{word}`"));
             word.or_else(|| member_difference(given, wanted, words))
         } else {
             Some(format!("its type, `{given_type}` or `{wanted_type}`"))
         };
         match difference {
-            Some(what) => drop(diagnostics.push(clash(given.span, wanted.span, format!("the {} and {} shaders disagree about `{name}`: {what}", from.stage, to.stage)))),
+            Some(what) => {
+                _ = diagnostics.push(clash(
+                    given.span,
+                    wanted.span,
+                    format!(
+                        "the {} and {} shaders disagree about `{name}`: {what}",
+                        from.stage, to.stage
+                    ),
+                ))
+            }
             None => pairs.push(Varying { output, input }),
         }
     }
     pairs
 }
 
-fn check_builtin_block(from: &Module, to: &Module, input: &Variable, diagnostics: &mut Diagnostics) {
-    let kept = |module: &'_ Module, index: usize| module.units.iter().find_map(|unit| unit.per_vertex[index].clone());
-    if input.name == "gl_in" && kept(from, 1).zip(kept(to, 0)).is_some_and(|(given, wanted)| given != wanted) {
-        diagnostics.error(codes::LINK, input.span, format!("the {} shader redeclares `gl_PerVertex` with other members", from.stage));
+fn check_builtin_block(
+    from: &Module,
+    to: &Module,
+    input: &Variable,
+    diagnostics: &mut Diagnostics,
+) {
+    let kept = |module: &'_ Module, index: usize| {
+        module.units.iter().find_map(|unit| unit.per_vertex[index].clone())
+    };
+    if input.name == "gl_in"
+        && kept(from, 1).zip(kept(to, 0)).is_some_and(|(given, wanted)| given != wanted)
+    {
+        diagnostics.error(
+            codes::LINK,
+            input.span,
+            format!("the {} shader redeclares `gl_PerVertex` with other members", from.stage),
+        );
     }
     let is_invariant = |variable: &Variable| variable.qualifiers.has(Qualifier::Invariant);
     let sources = [("gl_FragCoord", "gl_Position"), ("gl_PointCoord", "gl_PointSize")];
-    if let Some((name, source)) = sources.into_iter().find(|row| row.0 == input.name && is_invariant(input) && to.dialect().is_some_and(|d| d.is_es()))
-        && !from.globals().any(|(_, output)| output.name == source && is_invariant(output))
+    if let Some((name, source)) = sources.into_iter().find(|row| {
+        row.0 == input.name && is_invariant(input) && to.dialect().is_some_and(|d| d.is_es())
+    }) && !from.globals().any(|(_, output)| output.name == source && is_invariant(output))
     {
-        diagnostics.error(codes::LINK, input.span, format!("`{name}` can be `invariant` only if `{source}` is"));
+        diagnostics.error(
+            codes::LINK,
+            input.span,
+            format!("`{name}` can be `invariant` only if `{source}` is"),
+        );
     }
 }

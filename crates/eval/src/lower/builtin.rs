@@ -6,7 +6,9 @@ use glslrun_parser::Span;
 use super::operator::{component, equal};
 use super::place::NOWHERE;
 use super::{Lowerer, Lowering};
-use crate::builtins::{Argument, Atomic, Counter, Meaning, Overload, Test, UndefinedCase, difference};
+use crate::builtins::{
+    Argument, Atomic, Counter, Meaning, Overload, Test, UndefinedCase, difference,
+};
 use crate::emit::{Origin, Tracking, Val, Vals, all};
 use crate::resources::COUNTER_SLOT;
 use crate::rules;
@@ -33,7 +35,12 @@ impl<'a, 'e> Named<'a, 'e> {
 }
 
 impl<'e> Lowerer<'e> {
-    pub(super) fn builtin(&mut self, overload: &'static Overload, args: &[Expr], span: Span) -> Lowering<Vals<'e>> {
+    pub(super) fn builtin(
+        &mut self,
+        overload: &'static Overload,
+        args: &[Expr],
+        span: Span,
+    ) -> Lowering<Vals<'e>> {
         let (signature, meaning) = (&overload.signature, overload.builtin.meaning);
         if let Meaning::Atomic(atomic) = meaning {
             return self.memory_atomic(atomic, args, span);
@@ -47,8 +54,15 @@ impl<'e> Lowerer<'e> {
             Meaning::EachTwo(formula) => self.each(&named, formula),
             Meaning::Whole(formula) => {
                 let shapes = signature.params.iter().filter_map(|param| param.ty.basic());
-                let whole: Vec<_> = values.iter().cloned().zip(shapes).map(|(parts, shape)| Argument { parts, shape }).collect();
-                let origin = self.undefined(&named, &[], |test| if let Test::Whole(test) = test { Some(test(&whole)) } else { None });
+                let whole: Vec<_> = values
+                    .iter()
+                    .cloned()
+                    .zip(shapes)
+                    .map(|(parts, shape)| Argument { parts, shape })
+                    .collect();
+                let origin = self.undefined(&named, &[], |test| {
+                    if let Test::Whole(test) = test { Some(test(&whole)) } else { None }
+                });
                 formula(&whole).into_iter().map(|value| value.marked(origin)).collect()
             }
             Meaning::Derivative(formula) => {
@@ -60,7 +74,9 @@ impl<'e> Lowerer<'e> {
                 None => values[0].clone(),
                 Some(offset) => {
                     self.reads_neighbours = true;
-                    let moved = |&v: &Val<'e>| v + difference(v, 1, true) * offset[0] + difference(v, 2, true) * offset[1];
+                    let moved = |&v: &Val<'e>| {
+                        v + difference(v, 1, true) * offset[0] + difference(v, 2, true) * offset[1]
+                    };
                     values[0].iter().map(moved).collect()
                 }
             },
@@ -69,17 +85,25 @@ impl<'e> Lowerer<'e> {
             Meaning::Counter(counter) => [self.counter(counter, &named)].into_iter().collect(),
             // A work group runs in lockstep, so its invocations are always together.
             Meaning::Barrier | Meaning::Zero => self.zeros(&signature.returns, None).into(),
-            Meaning::Atomic(_) | Meaning::Transform | Meaning::Emit => unreachable!("it has no lowering here"),
+            Meaning::Atomic(_) | Meaning::Transform | Meaning::Emit => {
+                unreachable!("it has no lowering here")
+            }
         };
         Ok(self.copy_out(&arguments, &signature.returns, &results))
     }
 
     /// Applies a formula with `N` results to each component.
-    fn each<const N: usize>(&self, named: &Named<'_, 'e>, formula: impl Fn(&[Val<'e>]) -> [Val<'e>; N]) -> Vals<'e> {
+    fn each<const N: usize>(
+        &self,
+        named: &Named<'_, 'e>,
+        formula: impl Fn(&[Val<'e>]) -> [Val<'e>; N],
+    ) -> Vals<'e> {
         let inputs = || named.values.iter().filter(|values| !values.is_empty());
         let results = (0..inputs().map(Vals::len).max().unwrap_or(0)).map(|index| {
             let args: Vals = inputs().map(|values| component(values, index)).collect();
-            let origin = self.undefined(named, &args, |test| if let Test::Each(test) = test { Some(test(&args)) } else { None });
+            let origin = self.undefined(named, &args, |test| {
+                if let Test::Each(test) = test { Some(test(&args)) } else { None }
+            });
             formula(&args).map(|result| result.marked(origin))
         });
         let results: Vec<_> = results.collect();
@@ -87,7 +111,12 @@ impl<'e> Lowerer<'e> {
     }
 
     /// The origin for a function's undefined cases. `args` are what their messages can show.
-    fn undefined(&self, named: &Named, args: &[Val<'e>], holds: impl Fn(Test) -> Option<Val<'e>>) -> Origin {
+    fn undefined(
+        &self,
+        named: &Named,
+        args: &[Val<'e>],
+        holds: impl Fn(Test) -> Option<Val<'e>>,
+    ) -> Origin {
         let Overload { builtin, signature, .. } = named.overload;
         let origin = |case: &UndefinedCase| {
             let condition = holds(case.test).filter(|condition| condition.bits() != Some(0))?;
@@ -114,13 +143,21 @@ impl<'e> Lowerer<'e> {
         if self.e.tracking != Tracking::On {
             return None;
         }
-        let complete = all((0..4).map(|set| self.e.bool(true).across(Lanes::Quad { keep: 0, set })));
+        let complete =
+            all((0..4).map(|set| self.e.bool(true).across(Lanes::Quad { keep: 0, set })));
         let message = "this needs derivatives, but a neighbouring fragment does not get here";
         self.e.flag(rules::DERIVATIVE, span, !complete, message, &[])
     }
 
     /// `operands` are the value, after the expected word if there is one.
-    pub(super) fn atomic(&self, atomic: Atomic, memory: MemoryId, address: Val<'e>, offset: u32, operands: &[Val<'e>]) -> Val<'e> {
+    pub(super) fn atomic(
+        &self,
+        atomic: Atomic,
+        memory: MemoryId,
+        address: Val<'e>,
+        offset: u32,
+        operands: &[Val<'e>],
+    ) -> Val<'e> {
         let value = operands[operands.len() - 1];
         let update = match atomic {
             Atomic::Combine(name) => Update::Combine(Op::new(name, value.scalar.kind())),
@@ -128,39 +165,66 @@ impl<'e> Lowerer<'e> {
             Atomic::CompareSwap => Update::CompareExchange,
         };
         let args = [address.value, value.value, operands[0].value].into();
-        let old = self.e.ir().define(Width::Word, |result| Inst::Atomic { result, update, memory, offset, args });
+        let old = self.e.ir().define(Width::Word, |result| Inst::Atomic {
+            result,
+            update,
+            memory,
+            offset,
+            args,
+        });
         self.e.val(value.scalar, old)
     }
 
     fn memory_atomic(&mut self, atomic: Atomic, args: &[Expr], span: Span) -> Lowering<Vals<'e>> {
         let place = self.place(&args[0])?;
-        let operands = args[1..].iter().map(|arg| Ok(self.expr(arg)?[0])).collect::<Lowering<Vals>>()?;
+        let operands =
+            args[1..].iter().map(|arg| Ok(self.expr(arg)?[0])).collect::<Lowering<Vals>>()?;
         let takes_effect = self.prepare_store(&place, &operands, span);
         let mut offset = 0;
-        place.arrangement.for_each_scalar(place.offset, 0, &mut |at, _, _| offset = at.min(NOWHERE.into()) as u32);
-        let old = self.memories_of(&place).into_iter().fold(operands[0].like(0.0), |rest, (memory, is_chosen)| {
-            let address = self.address(&place, takes_effect.and(is_chosen));
-            is_chosen.select(self.atomic(atomic, memory, address, offset, &operands), rest)
+        place.arrangement.for_each_scalar(place.offset, 0, &mut |at, _, _| {
+            offset = at.min(NOWHERE.into()) as u32
         });
+        let old = self.memories_of(&place).into_iter().fold(
+            operands[0].like(0.0),
+            |rest, (memory, is_chosen)| {
+                let address = self.address(&place, takes_effect.and(is_chosen));
+                is_chosen.select(self.atomic(atomic, memory, address, offset, &operands), rest)
+            },
+        );
         Ok([old].into_iter().collect())
     }
 
     fn counter(&mut self, counter: Counter, named: &Named<'_, 'e>) -> Val<'e> {
-        let (memory, handle, one) = (self.slot(COUNTER_SLOT), named.values[0][0].unsigned(), self.e.uint(1));
+        let (memory, handle, one) =
+            (self.slot(COUNTER_SLOT), named.values[0][0].unsigned(), self.e.uint(1));
         let operands: Vals = named.values[1..].iter().flatten().copied().collect();
         self.e.depend_on(&[handle], named.span, Purpose::Index, None);
-        self.e.depend_on(&operands, named.span, Purpose::Store { name: "atomic counter".into(), is_element: false }, None);
+        self.e.depend_on(
+            &operands,
+            named.span,
+            Purpose::Store { name: "atomic counter".into(), is_element: false },
+            None,
+        );
         let address = self.is_helper().select(self.e.uint(NOWHERE), handle);
         match counter {
             Counter::Read => self.load_word(memory, handle, 0, false),
-            Counter::Increment => self.atomic(Atomic::Combine(Name::Add), memory, address, 0, &[one]),
-            Counter::Decrement => self.atomic(Atomic::Combine(Name::Sub), memory, address, 0, &[one]) - one,
+            Counter::Increment => {
+                self.atomic(Atomic::Combine(Name::Add), memory, address, 0, &[one])
+            }
+            Counter::Decrement => {
+                self.atomic(Atomic::Combine(Name::Sub), memory, address, 0, &[one]) - one
+            }
             Counter::Update(atomic) => self.atomic(atomic, memory, address, 0, &operands),
         }
     }
 
     /// An invocation whose assertion fails logs the arguments and ends.
-    pub(super) fn assert(&mut self, assertion: Assertion, args: &[Expr], span: Span) -> Lowering<()> {
+    pub(super) fn assert(
+        &mut self,
+        assertion: Assertion,
+        args: &[Expr],
+        span: Span,
+    ) -> Lowering<()> {
         let values = args.iter().map(|arg| self.expr(arg)).collect::<Lowering<Vec<_>>>()?;
         let all_values = values.concat();
         self.e.depend_on(&all_values, span, Purpose::Assertion, None);
@@ -173,7 +237,7 @@ impl<'e> Lowerer<'e> {
             })),
         };
         let fails = !holds & !self.is_helper();
-        let described = args.iter().map(|arg| (arg.ty.clone(), arg.span)).collect();
+        let described = args.iter().map(|arg| arg.ty.clone()).collect();
         let site = self.e.site(span, Event::FailedAssertion(assertion, described));
         let mut ir = self.e.ir();
         ir.begin_if(fails.value);

@@ -35,11 +35,15 @@ impl Plan {
         let mut sizes = vec![0usize; module.functions.len()];
         for &id in &order {
             let own = 1 + module[id].body.as_ref().map_or(0, |body| body.size);
-            sizes[id.0] = module.callees(id).iter().fold(own, |sum, (callee, _)| sum.saturating_add(sizes[callee.0]));
+            sizes[id.0] = module
+                .callees(id)
+                .iter()
+                .fold(own, |sum, (callee, _)| sum.saturating_add(sizes[callee.0]));
         }
         let written = module.globals().filter(|(_, variable)| variable.usage.written_outside_main);
         Plan {
-            inlines_all: roots.iter().fold(0usize, |sum, id| sum.saturating_add(sizes[id.0])) <= INLINED_PROGRAM,
+            inlines_all: roots.iter().fold(0usize, |sum, id| sum.saturating_add(sizes[id.0]))
+                <= INLINED_PROGRAM,
             tiny: order.into_iter().filter(|id| sizes[id.0] <= INLINED_FUNCTION).collect(),
             written_globals: written.map(|(id, _)| id).collect(),
         }
@@ -74,7 +78,8 @@ impl<'e> Lowerer<'e> {
             }
             self.within_limits(arg)?;
             let place = self.place(arg)?;
-            let goes_in = if param.direction == Direction::InOut { self.load(&place) } else { Vals::new() };
+            let goes_in =
+                if param.direction == Direction::InOut { self.load(&place) } else { Vals::new() };
             evaluated.values.push(converted(&goes_in, &param.ty));
             evaluated.places.push((place, arg.ty.clone(), arg.span));
         }
@@ -82,7 +87,12 @@ impl<'e> Lowerer<'e> {
     }
 
     /// Stores the parts of `results` that are for parameters, and returns the call's own value.
-    pub(super) fn copy_out(&mut self, arguments: &Arguments<'e>, returns: &Type, results: &[Val<'e>]) -> Vals<'e> {
+    pub(super) fn copy_out(
+        &mut self,
+        arguments: &Arguments<'e>,
+        returns: &Type,
+        results: &[Val<'e>],
+    ) -> Vals<'e> {
         let (returned, mut rest) = results.split_at(returns.scalars() as usize);
         for (place, ty, span) in &arguments.places {
             let (values, after) = rest.split_at(ty.scalars() as usize);
@@ -99,7 +109,12 @@ impl<'e> Lowerer<'e> {
         Ok(self.copy_out(&arguments, &signature.returns, &results))
     }
 
-    pub(super) fn dispatch(&mut self, uniform: &Expr, args: &[Expr], call: &Expr) -> Lowering<Vals<'e>> {
+    pub(super) fn dispatch(
+        &mut self,
+        uniform: &Expr,
+        args: &[Expr],
+        call: &Expr,
+    ) -> Lowering<Vals<'e>> {
         let Type::Subroutine(name) = &uniform.ty else { unreachable!("a subroutine is called") };
         let targets = self.module.targets(&Callee::Subroutine(name.clone()));
         let chosen = self.expr(uniform)?[0];
@@ -127,7 +142,11 @@ impl<'e> Lowerer<'e> {
         let function = &self.module[id];
         if self.plan.inlines_all || self.plan.tiny.contains(&id) {
             let outer = self.e.callers.take();
-            self.e.callers.replace(Some(Arc::new(Caller { callee: function.name.clone(), span, outer: outer.clone() })));
+            self.e.callers.replace(Some(Arc::new(Caller {
+                callee: function.name.clone(),
+                span,
+                outer: outer.clone(),
+            })));
             let results = self.inline(id, values);
             self.e.callers.replace(outer);
             return results;
@@ -138,8 +157,16 @@ impl<'e> Lowerer<'e> {
         });
         let scalars: Vec<_> = result_types(function).flat_map(Type::flatten).collect();
         let widths: Vec<_> = scalars.iter().map(|scalar| scalar.kind().width()).collect();
-        let results = self.e.ir().call(callee, values.iter().flatten().map(|arg| arg.value).collect(), &widths);
-        Ok(scalars.into_iter().zip(results).map(|(scalar, value)| self.e.val(scalar, value)).collect())
+        let results = self.e.ir().call(
+            callee,
+            values.iter().flatten().map(|arg| arg.value).collect(),
+            &widths,
+        );
+        Ok(scalars
+            .into_iter()
+            .zip(results)
+            .map(|(scalar, value)| self.e.val(scalar, value))
+            .collect())
     }
 
     pub(super) fn inline(&mut self, id: FunctionId, values: &[Vals<'e>]) -> Lowering<Vals<'e>> {
@@ -147,7 +174,8 @@ impl<'e> Lowerer<'e> {
         let body = function.body.as_deref().expect("the linker finds each definition");
         for ((&variable, param), values) in body.params.iter().zip(&function.params).zip(values) {
             let unwritten = || self.unwritten(&param.name, self.module[variable].span);
-            let initial = if param.direction == Direction::Out { Err(unwritten()) } else { Ok(&values[..]) };
+            let initial =
+                if param.direction == Direction::Out { Err(unwritten()) } else { Ok(&values[..]) };
             self.declare(variable, initial)?;
         }
         let result = self.temporary(&function.returns, &self.zeros(&function.returns, None));
@@ -157,7 +185,8 @@ impl<'e> Lowerer<'e> {
         self.statements(&body.statements)?;
         if function.returns != Type::Void {
             let message = format!("`{}` ends without returning a value", function.name);
-            let origin = self.e.flag(rules::MISSING_RETURN, function.span, self.e.bool(true), message, &[]);
+            let origin =
+                self.e.flag(rules::MISSING_RETURN, function.span, self.e.bool(true), message, &[]);
             self.store(&result, &self.zeros(&function.returns, origin), function.span);
         }
         self.exits = outer;
@@ -175,13 +204,18 @@ impl<'e> Lowerer<'e> {
     /// Makes the bodies of the functions that were called but not inlined.
     pub(super) fn finish_functions(&mut self) -> Lowering<()> {
         while let Some(id) = self.unfinished.pop() {
-            let param = |scalar: crate::Scalar| self.e.val(scalar, self.e.ir().param(scalar.kind().width()));
+            let param = |scalar: crate::Scalar| {
+                self.e.val(scalar, self.e.ir().param(scalar.kind().width()))
+            };
             let values = self.module[id].params.iter().map(|declared| match declared.direction {
                 Direction::Out => Vals::new(),
                 _ => declared.ty.flatten().into_iter().map(param).collect(),
             });
             let results = self.inline(id, &values.collect::<Vec<_>>())?;
-            self.e.ir().finish_function(self.functions[&id], results.iter().map(|result| result.value).collect());
+            self.e.ir().finish_function(
+                self.functions[&id],
+                results.iter().map(|result| result.value).collect(),
+            );
         }
         Ok(())
     }

@@ -75,26 +75,51 @@ impl Module {
     /// Outputs without a location take the lowest free ones, in the order of their declarations.
     pub fn color_outputs(&self) -> Vec<ColorOutput> {
         let is_color = |variable: &Variable| match variable.is_builtin {
-            true => matches!(variable.name.as_str(), "gl_FragColor" | "gl_FragData") && variable.is_written(),
-            false => variable.storage == Storage::Out && variable.qualifiers.layout.number(Key::Index) != Some(1),
+            true => {
+                matches!(variable.name.as_str(), "gl_FragColor" | "gl_FragData")
+                    && variable.is_written()
+            }
+            false => {
+                variable.storage == Storage::Out
+                    && variable.qualifiers.layout.number(Key::Index) != Some(1)
+            }
         };
-        let mut variables: Vec<_> = self.globals().filter(|(_, variable)| is_color(variable)).collect();
+        let mut variables: Vec<_> =
+            self.globals().filter(|(_, variable)| is_color(variable)).collect();
         variables.sort_by_key(|(_, variable)| !variable.qualifiers.layout.has(Key::Location));
         let mut outputs: Vec<ColorOutput> = Vec::new();
         for (id, variable) in variables {
             let (layout, count) = (&variable.qualifiers.layout, variable.ty.elements() as u32);
-            let is_free = |first: &u32| outputs.iter().all(|output| !(*first..first + count).contains(&output.location));
+            let is_free = |first: &u32| {
+                outputs.iter().all(|output| !(*first..first + count).contains(&output.location))
+            };
             let first = layout.number(Key::Location).or_else(|| (0..).find(is_free)).unwrap_or(0);
             let component = layout.number(Key::Component).unwrap_or(0) as usize;
-            let elements = variable.ty.innermost().basic().into_iter().flat_map(|ty| (0..count).map(move |n| (ty, n)));
-            outputs.extend(elements.map(|(ty, n)| ColorOutput { variable: id, location: first + n, ty, element: n as usize, component }));
+            let elements = variable
+                .ty
+                .innermost()
+                .basic()
+                .into_iter()
+                .flat_map(|ty| (0..count).map(move |n| (ty, n)));
+            outputs.extend(elements.map(|(ty, n)| ColorOutput {
+                variable: id,
+                location: first + n,
+                ty,
+                element: n as usize,
+                component,
+            }));
         }
         outputs
     }
 }
 
 /// Lowers a linked module of the vertex, fragment or compute stage.
-pub fn lower(module: &Module, resources: &Resources, bindings: &Bindings, options: &Options) -> Result<Lowered, Box<Diagnostic>> {
+pub fn lower(
+    module: &Module,
+    resources: &Resources,
+    bindings: &Bindings,
+    options: &Options,
+) -> Result<Lowered, Box<Diagnostic>> {
     if !matches!(module.stage, Stage::Vertex | Stage::Fragment | Stage::Compute) {
         let message = format!("glslrun checks {} shaders, but cannot run them", module.stage);
         return Err(Diagnostic::error(codes::UNSUPPORTED, None, message).into());
@@ -116,14 +141,18 @@ fn append<'e>(words: &mut Vec<Val<'e>>, values: &[Val<'e>]) -> Range<usize> {
 impl<'e> Lowerer<'e> {
     /// Whether this invocation only runs for its neighbours' derivatives.
     pub(super) fn is_helper(&mut self) -> Val<'e> {
-        let Some(place) = self.module.helper.and_then(|id| self.variable(id).ok()) else { return self.e.bool(false) };
+        let Some(place) = self.module.helper.and_then(|id| self.variable(id).ok()) else {
+            return self.e.bool(false);
+        };
         self.load(&place)[0]
     }
 
     fn input(&self, ty: &Type, count: &mut usize) -> Vals<'e> {
         let mut scalar = |scalar: Scalar| {
             *count += scalar.words() as usize;
-            let words: Vals = (0..scalar.words()).map(|_| self.e.val(Scalar::Uint, self.e.ir().param(Width::Word))).collect();
+            let words: Vals = (0..scalar.words())
+                .map(|_| self.e.val(Scalar::Uint, self.e.ir().param(Width::Word)))
+                .collect();
             Val::from_words(scalar, &words)
         };
         ty.flatten().into_iter().map(&mut scalar).collect()
@@ -137,8 +166,8 @@ impl<'e> Lowerer<'e> {
             Entry::Main => module.main(),
         };
         if let Some(error) = module.missing_definition(function) {
- return Err(error.into());
- }
+            return Err(error.into());
+        }
         let roots = module.prologue_calls.iter().flat_map(|(callee, _)| module.targets(callee));
         self.plan = Plan::new(module, &roots.chain(function).collect::<Vec<_>>());
 
@@ -146,11 +175,19 @@ impl<'e> Lowerer<'e> {
         for (id, variable) in module.globals() {
             let first = inputs;
             self.declare_global(id, variable, &mut inputs)?;
-            lowered.inputs.extend((inputs > first).then_some(Port { variable: id, words: first..inputs }));
+            lowered
+                .inputs
+                .extend((inputs > first).then_some(Port { variable: id, words: first..inputs }));
         }
         let first = inputs;
         let params = function.iter().flat_map(|&id| &module[id].params);
-        let given = params.map(|param| if param.direction == Direction::Out { Vals::new() } else { self.input(&param.ty, &mut inputs) });
+        let given = params.map(|param| {
+            if param.direction == Direction::Out {
+                Vals::new()
+            } else {
+                self.input(&param.ty, &mut inputs)
+            }
+        });
         let arguments: Vec<_> = given.collect();
         lowered.arguments = first..inputs;
 
@@ -170,8 +207,15 @@ impl<'e> Lowerer<'e> {
         Ok(Lowered { reads_neighbours: self.reads_neighbours, ..lowered })
     }
 
-    fn declare_global(&mut self, id: VariableId, variable: &Variable, inputs: &mut usize) -> Lowering<()> {
-        let is_needed = variable.is_used() || variable.storage == Storage::Out || self.module.helper == Some(id);
+    fn declare_global(
+        &mut self,
+        id: VariableId,
+        variable: &Variable,
+        inputs: &mut usize,
+    ) -> Lowering<()> {
+        let is_needed = variable.is_used()
+            || variable.storage == Storage::Out
+            || self.module.helper == Some(id);
         let is_fragment = self.module.stage == Stage::Fragment;
         match (variable.storage, &variable.value) {
             _ if !is_needed => Ok(()),
@@ -183,11 +227,14 @@ impl<'e> Lowerer<'e> {
             (_, Some(_)) if !variable.is_written() => Ok(()),
             (_, Some(bits)) => {
                 let scalars = variable.ty.flatten().into_iter().zip(bits.iter());
-                let values: Vals = scalars.map(|(scalar, &bits)| self.e.constant(scalar, bits)).collect();
+                let values: Vals =
+                    scalars.map(|(scalar, &bits)| self.e.constant(scalar, bits)).collect();
                 self.declare(id, Ok(&values))
             }
             // Varyings that are only partly written are everyday code, so these start as zeros.
-            (Storage::Out, _) if !is_fragment && variable.name != "gl_Position" => self.declare(id, Err(None)),
+            (Storage::Out, _) if !is_fragment && variable.name != "gl_Position" => {
+                self.declare(id, Err(None))
+            }
             _ => self.declare(id, Err(self.unwritten(&variable.name, variable.span))),
         }
     }
@@ -196,14 +243,26 @@ impl<'e> Lowerer<'e> {
         let (place, variable) = (self.variable(id)?, &self.module[id]);
         let values: Vals = self.load(&place)[scalars].into();
         if let Some(span) = variable.usage.written {
-            self.e.depend_on(&values, span, Purpose::Output(variable.interface_name().clone()), None);
+            self.e.depend_on(
+                &values,
+                span,
+                Purpose::Output(variable.interface_name().clone()),
+                None,
+            );
         }
         Ok(values)
     }
 
-    fn stage_outputs(&mut self, targets: &[(u32, Format)], lowered: &mut Lowered, words: &mut Vec<Val<'e>>) -> Lowering<()> {
+    fn stage_outputs(
+        &mut self,
+        targets: &[(u32, Format)],
+        lowered: &mut Lowered,
+        words: &mut Vec<Val<'e>>,
+    ) -> Lowering<()> {
         let is_fragment = self.module.stage == Stage::Fragment;
-        for (id, variable) in self.module.globals().filter(|(_, variable)| variable.storage == Storage::Out) {
+        for (id, variable) in
+            self.module.globals().filter(|(_, variable)| variable.storage == Storage::Out)
+        {
             if !is_fragment || variable.name.starts_with("gl_FragDepth") && variable.is_written() {
                 let values = self.output_values(id, 0..variable.ty.scalars() as usize)?;
                 lowered.outputs.push(Port { variable: id, words: append(words, &values) });
@@ -211,11 +270,17 @@ impl<'e> Lowerer<'e> {
         }
         let declared = self.module.color_outputs();
         for &(location, format) in targets {
-            let mut color = [0.0, 0.0, 0.0, 1.0].map(|number| self.e.number(format.scalar(), number));
-            let parts: Vec<_> = declared.iter().filter(|output| output.location == location).collect();
+            let mut color =
+                [0.0, 0.0, 0.0, 1.0].map(|number| self.e.number(format.scalar(), number));
+            let parts: Vec<_> =
+                declared.iter().filter(|output| output.location == location).collect();
             for &&ColorOutput { variable, ty, element, component, .. } in &parts {
-                let values = self.output_values(variable, element * ty.count()..(element + 1) * ty.count())?;
-                color[component..].iter_mut().zip(values).for_each(|(channel, value)| *channel = value);
+                let values =
+                    self.output_values(variable, element * ty.count()..(element + 1) * ty.count())?;
+                color[component..]
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(channel, value)| *channel = value);
             }
             lowered.colors.push((!parts.is_empty()).then(|| append(words, &format.encode(&color))));
         }

@@ -17,7 +17,9 @@ fn can_speculate(expr: &Expr, budget: &mut usize) -> bool {
     let operands: &[Expr] = match &expr.kind {
         ExprKind::Literal(_) | ExprKind::Variable(_) => return expr.ty.basic().is_some(),
         ExprKind::Swizzle(whole, _) | ExprKind::Unary(_, whole) => std::slice::from_ref(whole),
-        ExprKind::Field(whole, _) => return matches!(whole.kind, ExprKind::Variable(_)) && whole.ty.block().is_none(),
+        ExprKind::Field(whole, _) => {
+            return matches!(whole.kind, ExprKind::Variable(_)) && whole.ty.block().is_none();
+        }
         // A guard such as `n != 0 &&` must keep the right side's own conditions silent.
         ExprKind::Binary(BinaryOp::And | BinaryOp::Or, _) => return false,
         ExprKind::Binary(_, operands) => &operands[..],
@@ -52,8 +54,13 @@ impl<'e> Lowerer<'e> {
     fn unguarded_expr(&mut self, expr: &Expr) -> Lowering<Vals<'e>> {
         Ok(match &expr.kind {
             ExprKind::Error => unreachable!("only trees without errors are lowered"),
-            ExprKind::Literal(bits) => expr.ty.basic().map(|ty| self.e.constant(ty.scalar, *bits)).into_iter().collect(),
-            ExprKind::Variable(_) | ExprKind::Field(..) | ExprKind::Swizzle(..) | ExprKind::Index(_) => {
+            ExprKind::Literal(bits) => {
+                expr.ty.basic().map(|ty| self.e.constant(ty.scalar, *bits)).into_iter().collect()
+            }
+            ExprKind::Variable(_)
+            | ExprKind::Field(..)
+            | ExprKind::Swizzle(..)
+            | ExprKind::Index(_) => {
                 let place = self.place(expr)?;
                 self.load(&place)
             }
@@ -61,12 +68,20 @@ impl<'e> Lowerer<'e> {
                 let place = self.place(array)?;
                 [self.length(&place, array).cast(Scalar::Int)].into_iter().collect()
             }
-            ExprKind::Unary(UnaryOp::Minus, operand) => self.expr(operand)?.into_iter().map(|x| -x).collect(),
+            ExprKind::Unary(UnaryOp::Minus, operand) => {
+                self.expr(operand)?.into_iter().map(|x| -x).collect()
+            }
             ExprKind::Unary(UnaryOp::Plus, operand) => self.expr(operand)?,
             ExprKind::Unary(_, operand) => self.expr(operand)?.into_iter().map(|x| !x).collect(),
-            ExprKind::Binary(BinaryOp::And, sides) => self.choose(&sides[0], Branch::Expr(&sides[1]), Branch::Known(false), expr)?,
-            ExprKind::Binary(BinaryOp::Or, sides) => self.choose(&sides[0], Branch::Known(true), Branch::Expr(&sides[1]), expr)?,
-            ExprKind::Ternary(parts) => self.choose(&parts[0], Branch::Expr(&parts[1]), Branch::Expr(&parts[2]), expr)?,
+            ExprKind::Binary(BinaryOp::And, sides) => {
+                self.choose(&sides[0], Branch::Expr(&sides[1]), Branch::Known(false), expr)?
+            }
+            ExprKind::Binary(BinaryOp::Or, sides) => {
+                self.choose(&sides[0], Branch::Known(true), Branch::Expr(&sides[1]), expr)?
+            }
+            ExprKind::Ternary(parts) => {
+                self.choose(&parts[0], Branch::Expr(&parts[1]), Branch::Expr(&parts[2]), expr)?
+            }
             ExprKind::Binary(op, sides) => {
                 let (left, right) = (self.expr(&sides[0])?, self.expr(&sides[1])?);
                 binary(*op, (&left, &sides[0].ty), (&right, &sides[1].ty), expr.span)
@@ -74,7 +89,12 @@ impl<'e> Lowerer<'e> {
             ExprKind::Assign(op, sides) => {
                 let (place, mut values) = (self.place(&sides[0])?, self.expr(&sides[1])?);
                 if let Some(op) = *op {
-                    values = binary(op, (&self.load(&place), &sides[0].ty), (&values, &sides[1].ty), expr.span);
+                    values = binary(
+                        op,
+                        (&self.load(&place), &sides[0].ty),
+                        (&values, &sides[1].ty),
+                        expr.span,
+                    );
                 }
                 self.store(&place, &values, expr.span);
                 values
@@ -82,13 +102,17 @@ impl<'e> Lowerer<'e> {
             ExprKind::Bump { op, target, yields_old } => {
                 let place = self.place(target)?;
                 let old = self.load(&place);
-                let new: Vals = old.iter().map(|&x| scalar_binary(*op, x, x.like(1.0), expr.span)).collect();
+                let new: Vals =
+                    old.iter().map(|&x| scalar_binary(*op, x, x.like(1.0), expr.span)).collect();
                 self.store(&place, &new, expr.span);
                 if *yields_old { old } else { new }
             }
             ExprKind::Sequence(sides) => self.expr(&sides[0]).and_then(|_| self.expr(&sides[1]))?,
             ExprKind::Construct(args) => {
-                let args = args.iter().map(|arg| Ok((self.expr(arg)?, &arg.ty))).collect::<Lowering<Vec<_>>>()?;
+                let args = args
+                    .iter()
+                    .map(|arg| Ok((self.expr(arg)?, &arg.ty)))
+                    .collect::<Lowering<Vec<_>>>()?;
                 match expr.ty.basic() {
                     Some(basic) => construct(basic, &args, expr.span),
                     None => args.into_iter().flat_map(|arg| arg.0).collect(),
@@ -97,7 +121,9 @@ impl<'e> Lowerer<'e> {
             ExprKind::Call(function, args) => self.call(*function, args, expr.span)?,
             ExprKind::Dispatch(uniform, args) => self.dispatch(uniform, args, expr)?,
             ExprKind::Builtin(overload, args) => self.builtin(overload, args, expr.span)?,
-            ExprKind::Assert(assertion, args) => self.assert(*assertion, args, expr.span).map(|()| Vals::new())?,
+            ExprKind::Assert(assertion, args) => {
+                self.assert(*assertion, args, expr.span).map(|()| Vals::new())?
+            }
         })
     }
 
@@ -108,16 +134,28 @@ impl<'e> Lowerer<'e> {
         }
     }
 
-    fn choose(&mut self, condition: &Expr, yes: Branch, no: Branch, whole: &Expr) -> Lowering<Vals<'e>> {
+    fn choose(
+        &mut self,
+        condition: &Expr,
+        yes: Branch,
+        no: Branch,
+        whole: &Expr,
+    ) -> Lowering<Vals<'e>> {
         let condition = self.condition(condition)?;
         if let Some(bits) = condition.bits() {
             return self.branch(if bits != 0 { yes } else { no });
         }
         let mut budget = SPECULATED_OPERATIONS;
-        let is_cheap = |branch| if let Branch::Expr(expr) = branch { can_speculate(expr, &mut budget) } else { true };
+        let is_cheap = |branch| {
+            if let Branch::Expr(expr) = branch { can_speculate(expr, &mut budget) } else { true }
+        };
         if [yes, no].into_iter().all(is_cheap) {
             let (yes, no) = (self.branch(yes)?, self.branch(no)?);
-            return Ok(yes.into_iter().zip(no).map(|(yes, no)| condition.select(yes, no)).collect());
+            return Ok(yes
+                .into_iter()
+                .zip(no)
+                .map(|(yes, no)| condition.select(yes, no))
+                .collect());
         }
         let result = self.temporary(&whole.ty, &self.zeros(&whole.ty, None));
         self.either_way(condition, |this, is_true| {

@@ -12,11 +12,23 @@ use crate::tree::Expr;
 use crate::types::{TextureType, Type};
 
 impl<'e> Lowerer<'e> {
-    pub(super) fn image(&mut self, access: ImageAccess, named: &Named<'_, 'e>, image: &Expr) -> Vals<'e> {
+    pub(super) fn image(
+        &mut self,
+        access: ImageAccess,
+        named: &Named<'_, 'e>,
+        image: &Expr,
+    ) -> Vals<'e> {
         let Type::Texture(ty) = image.ty else { unreachable!("the first argument is an image") };
         let unit = named.values[0][0];
-        let given = |names: &[&str]| -> Vals { names.iter().filter_map(|name| named.get(name)).flatten().copied().collect() };
-        self.e.depend_on(&[&[unit], &given(&["P", "sample"])[..]].concat(), named.span, Purpose::Index, None);
+        let given = |names: &[&str]| -> Vals {
+            names.iter().filter_map(|name| named.get(name)).flatten().copied().collect()
+        };
+        self.e.depend_on(
+            &[&[unit], &given(&["P", "sample"])[..]].concat(),
+            named.span,
+            Purpose::Index,
+            None,
+        );
         let mut results: Vals = self.zeros(&named.overload.signature.returns, None).into();
         for (texture, is_chosen) in candidates(&self.bindings.images, ty.target, unit) {
             let mut data = given(&["compare", "data"]);
@@ -27,22 +39,48 @@ impl<'e> Lowerer<'e> {
             let stored: Vals = data.iter().map(|&value| is_chosen.select(value, 0)).collect();
             self.e.depend_on(&stored, named.span, Purpose::Store { name, is_element: false }, None);
             let values = self.access(access, texture, ty, named, &data, is_chosen);
-            results = values.into_iter().zip(results).map(|(value, rest)| is_chosen.select(value, rest)).collect();
+            results = values
+                .into_iter()
+                .zip(results)
+                .map(|(value, rest)| is_chosen.select(value, rest))
+                .collect();
         }
         results
     }
 
-    fn access(&mut self, access: ImageAccess, texture: &TextureBinding, ty: TextureType, named: &Named<'_, 'e>, data: &[Val<'e>], is_chosen: Val<'e>) -> Vals<'e> {
+    fn access(
+        &mut self,
+        access: ImageAccess,
+        texture: &TextureBinding,
+        ty: TextureType,
+        named: &Named<'_, 'e>,
+        data: &[Val<'e>],
+        is_chosen: Val<'e>,
+    ) -> Vals<'e> {
         let level = self.level(texture, self.e.uint(0));
         let Some(coordinates) = named.get("P") else {
             let samples = || [self.e.int(texture.samples as i32)].into_iter().collect();
-            return if access == ImageAccess::Size { level.dimensions(ty.target) } else { samples() };
+            return if access == ImageAccess::Size {
+                level.dimensions(ty.target)
+            } else {
+                samples()
+            };
         };
-        let (address, is_inside) = level.checked_address(texture, position(ty.target, coordinates), named.scalar("sample"));
+        let (address, is_inside) = level.checked_address(
+            texture,
+            position(ty.target, coordinates),
+            named.scalar("sample"),
+        );
         if access == ImageAccess::Load {
-            return self.read_texel(texture, address, ty.scalar).map(|channel| is_inside.select(channel, 0)).into();
+            return self
+                .read_texel(texture, address, ty.scalar)
+                .map(|channel| is_inside.select(channel, 0))
+                .into();
         }
-        let (memory, address) = (self.texels(texture), is_chosen.and(!self.is_helper()).select(address, f64::from(NOWHERE)));
+        let (memory, address) = (
+            self.texels(texture),
+            is_chosen.and(!self.is_helper()).select(address, f64::from(NOWHERE)),
+        );
         if let ImageAccess::Atomic(atomic) = access {
             return [self.atomic(atomic, memory, address, 0, data)].into_iter().collect();
         }

@@ -67,18 +67,36 @@ struct Lowerer<'e> {
 }
 
 impl<'e> Lowerer<'e> {
-    fn new(e: &'e Emitter, module: &'e Module, resources: &'e Resources, bindings: &'e Bindings) -> Self {
+    fn new(
+        e: &'e Emitter,
+        module: &'e Module,
+        resources: &'e Resources,
+        bindings: &'e Bindings,
+    ) -> Self {
         let (roots, memories, exits, plan, functions, unfinished) = Default::default();
         let (reads_neighbours, read_undefined_constant) = (false, false);
         Lowerer {
-            e, module, resources, bindings, roots, memories, exits, plan, functions, unfinished,
-            reads_neighbours, read_undefined_constant,
+            e,
+            module,
+            resources,
+            bindings,
+            roots,
+            memories,
+            exits,
+            plan,
+            functions,
+            unfinished,
+            reads_neighbours,
+            read_undefined_constant,
         }
     }
 
     fn within_limits(&self, expr: &Expr) -> Lowering<()> {
         let message = if expr.ty.scalars() > limits::VALUE_SCALARS {
-            format!("a value that is used as a whole may have at most {} components", limits::VALUE_SCALARS)
+            format!(
+                "a value that is used as a whole may have at most {} components",
+                limits::VALUE_SCALARS
+            )
         } else if self.e.ir().size() > limits::INSTRUCTIONS {
             format!("the shader needs more than {} instructions", limits::INSTRUCTIONS)
         } else {
@@ -106,10 +124,14 @@ pub(crate) fn fold(module: &Module, expr: &Expr) -> Lowering<Folded> {
     if let ExprKind::Literal(bits) = expr.kind {
         return Ok(Folded { bits: [bits].into(), is_undefined: false, finding: None });
     }
-    let (e, resources, bindings) = (Emitter::new(Tracking::Folding, Vec::new()), Resources::default(), Bindings::default());
+    let (e, resources, bindings) =
+        (Emitter::new(Tracking::Folding, Vec::new()), Resources::default(), Bindings::default());
     let mut lowerer = Lowerer::new(&e, module, &resources, &bindings);
     let values = lowerer.expr(expr)?;
-    let bits = values.into_iter().map(|value: Val| value.bits().expect("a constant expression folds")).collect();
+    let bits = values
+        .into_iter()
+        .map(|value: Val| value.bits().expect("a constant expression folds"))
+        .collect();
     let finding = e.folded_undefined.take();
     Ok(Folded { bits, is_undefined: finding.is_some() || lowerer.read_undefined_constant, finding })
 }

@@ -17,16 +17,25 @@ pub(super) fn equal<'e>(left: &[Val<'e>], right: &[Val<'e>]) -> Val<'e> {
     all(left.iter().zip(right).map(|(&a, &b)| a.eq(b)))
 }
 
-pub(super) fn binary<'e>(op: BinaryOp, left: (&[Val<'e>], &Type), right: (&[Val<'e>], &Type), span: Span) -> Vals<'e> {
+pub(super) fn binary<'e>(
+    op: BinaryOp,
+    left: (&[Val<'e>], &Type),
+    right: (&[Val<'e>], &Type),
+    span: Span,
+) -> Vals<'e> {
     match (op, left.1.basic().zip(right.1.basic())) {
         (BinaryOp::Equal, _) => [equal(left.0, right.0)].into_iter().collect(),
         (BinaryOp::NotEqual, _) => [!equal(left.0, right.0)].into_iter().collect(),
-        (BinaryOp::Mul, Some((a, b))) if (a.is_matrix() || b.is_matrix()) && !a.is_scalar() && !b.is_scalar() => {
+        (BinaryOp::Mul, Some((a, b)))
+            if (a.is_matrix() || b.is_matrix()) && !a.is_scalar() && !b.is_scalar() =>
+        {
             matrix_product(left.0, right.0, b.rows.into())
         }
         _ => {
             let count = left.0.len().max(right.0.len());
-            (0..count).map(|n| scalar_binary(op, component(left.0, n), component(right.0, n), span)).collect()
+            (0..count)
+                .map(|n| scalar_binary(op, component(left.0, n), component(right.0, n), span))
+                .collect()
         }
     }
 }
@@ -35,7 +44,11 @@ pub(super) fn scalar_binary<'e>(op: BinaryOp, a: Val<'e>, b: Val<'e>, span: Span
     let (e, bits) = (a.e, 32 * a.scalar.words() as i32);
     let by_zero = || e.flag(rules::DIVISION, span, b.eq(0), "{0} is divided by 0", &[a]);
     let bad_count = || {
-        let message = if bits == 32 { "the shift count {0} is not from 0 to 31" } else { "the shift count {0} is not from 0 to 63" };
+        let message = if bits == 32 {
+            "the shift count {0} is not from 0 to 31"
+        } else {
+            "the shift count {0} is not from 0 to 63"
+        };
         e.flag(rules::SHIFT, span, b.unsigned().ge(bits), message, &[b])
     };
     match op {
@@ -45,12 +58,24 @@ pub(super) fn scalar_binary<'e>(op: BinaryOp, a: Val<'e>, b: Val<'e>, span: Span
         BinaryOp::Div if a.scalar.is_float() => a / b,
         BinaryOp::Div if a.scalar.is_signed() => {
             let overflows = a.eq(a.like(1.0) << (bits - 1)).and(b.eq(-1));
-            let overflow = e.flag(rules::DIVISION_OVERFLOW, span, overflows, "{0} divided by -1 overflows", &[a]);
+            let overflow = e.flag(
+                rules::DIVISION_OVERFLOW,
+                span,
+                overflows,
+                "{0} divided by -1 overflows",
+                &[a],
+            );
             (a / b).marked(e.either(by_zero(), overflow))
         }
         BinaryOp::Div => (a / b).marked(by_zero()),
         BinaryOp::Rem if a.scalar.is_signed() => {
-            let negative = e.flag(rules::REMAINDER, span, (a | b).lt(0), "{0} % {1} has a negative operand", &[a, b]);
+            let negative = e.flag(
+                rules::REMAINDER,
+                span,
+                (a | b).lt(0),
+                "{0} % {1} has a negative operand",
+                &[a, b],
+            );
             (a % b).marked(e.either(by_zero(), negative))
         }
         BinaryOp::Rem => (a % b).marked(by_zero()),
@@ -88,11 +113,19 @@ pub(super) fn construct<'e>(to: Basic, args: &[(Vals<'e>, &Type)], span: Span) -
     match (args.len(), args[0].1.basic()) {
         (1, Some(from)) if from.is_scalar() => {
             let value = convert(first, to.scalar, span);
-            positions.map(|(c, r)| if to.is_matrix() && c != r { identity(c, r) } else { value }).collect()
+            positions
+                .map(|(c, r)| if to.is_matrix() && c != r { identity(c, r) } else { value })
+                .collect()
         }
         (1, Some(from)) if from.is_matrix() && to.is_matrix() => {
             let entry = |c: u8, r: u8| args[0].0[usize::from(c * from.rows + r)].to(to.scalar);
-            positions.map(|(c, r)| if c < from.columns && r < from.rows { entry(c, r) } else { identity(c, r) }).collect()
+            positions
+                .map(
+                    |(c, r)| {
+                        if c < from.columns && r < from.rows { entry(c, r) } else { identity(c, r) }
+                    },
+                )
+                .collect()
         }
         _ => {
             let scalars = args.iter().flat_map(|arg| &arg.0).take(to.count());

@@ -25,9 +25,16 @@ pub(super) enum Root<'e> {
     Values(Rc<[Val<'e>]>),
     Constant(VariableId, Bits),
     /// Private or shared memory. A scalar's high word lies `high` words after its low one.
-    Local { memory: MemoryId, high: u32 },
+    Local {
+        memory: MemoryId,
+        high: u32,
+    },
     /// One of the buffers of an array of blocks.
-    Buffers { slots: Rc<[u32]>, index: Val<'e>, is_writable: bool },
+    Buffers {
+        slots: Rc<[u32]>,
+        index: Val<'e>,
+        is_writable: bool,
+    },
 }
 
 #[derive(Clone)]
@@ -53,7 +60,9 @@ impl<'e> Place<'e> {
     /// Each scalar's offset, type and opaqueness.
     fn scalars(&self) -> Vec<(u64, Scalar, bool)> {
         let mut all = Vec::new();
-        self.arrangement.for_each_scalar(self.offset, 0, &mut |at, scalar, opaque| all.push((at, scalar, opaque)));
+        self.arrangement.for_each_scalar(self.offset, 0, &mut |at, scalar, opaque| {
+            all.push((at, scalar, opaque))
+        });
         all
     }
 
@@ -87,27 +96,46 @@ impl<'e> Lowerer<'e> {
         let mut place = match (&expr.kind, expr.whole()) {
             (_, Some(whole)) => super::with_stack(|| self.place(whole))?,
             (&ExprKind::Variable(id), _) => {
-                return Ok(Place { label: (self.module[id].name.clone(), None), ..self.variable(id)? });
+                return Ok(Place {
+                    label: (self.module[id].name.clone(), None),
+                    ..self.variable(id)?
+                });
             }
             _ => {
                 let values = self.expr(expr)?.to_vec().into();
-                return Ok(Place::new(Root::Values(values), Arrangement::new(&expr.ty, Packing::Scalars)));
+                return Ok(Place::new(
+                    Root::Values(values),
+                    Arrangement::new(&expr.ty, Packing::Scalars),
+                ));
             }
         };
         match (&expr.kind, &place.arrangement.parts) {
             (ExprKind::Field(whole, index), Parts::Fields(fields)) => {
                 let (offset, arrangement) = fields[*index].clone();
                 (place.offset, place.arrangement) = (place.offset + offset, arrangement);
-                place.label = (whole.ty.as_struct().expect("a field is of a struct").fields[*index].name.clone(), None);
+                place.label = (
+                    whole.ty.as_struct().expect("a field is of a struct").fields[*index]
+                        .name
+                        .clone(),
+                    None,
+                );
             }
             (ExprKind::Swizzle(_, components), _) => place.pick(components),
-            (ExprKind::Index(parts), _) => self.index(&mut place, &parts[0], &parts[1], expr.span)?,
+            (ExprKind::Index(parts), _) => {
+                self.index(&mut place, &parts[0], &parts[1], expr.span)?
+            }
             _ => unreachable!("the checker gave each selection a fitting base"),
         }
         Ok(place)
     }
 
-    fn index(&mut self, place: &mut Place<'e>, whole: &Expr, index: &Expr, span: Span) -> Lowering<()> {
+    fn index(
+        &mut self,
+        place: &mut Place<'e>,
+        whole: &Expr,
+        index: &Expr,
+        span: Span,
+    ) -> Lowering<()> {
         let written = self.expr(index)?[0];
         self.e.depend_on(&[written], index.span, Purpose::Index, None);
         let length = self.length(place, whole);
@@ -117,20 +145,26 @@ impl<'e> Lowerer<'e> {
         place.origin = self.e.either(place.origin, origin);
         place.in_range = Some(place.in_range.map_or(is_inside, |earlier| earlier.and(is_inside)));
         place.label.1 = Some(written.to(Scalar::Uint));
-        let index = if is_inside.bits() == Some(0) { self.e.uint(0) } else { written.to(Scalar::Uint) };
+        let index =
+            if is_inside.bits() == Some(0) { self.e.uint(0) } else { written.to(Scalar::Uint) };
         match (&mut place.root, place.arrangement.parts.clone()) {
-            (Root::Buffers { index: element, .. }, _) if whole.ty.block().is_some() => *element = *element * length + index,
+            (Root::Buffers { index: element, .. }, _) if whole.ty.block().is_some() => {
+                *element = *element * length + index
+            }
             (_, Parts::Repeated { element, stride, length }) => {
                 place.advance(index, stride, length.unwrap_or(0).into());
                 place.arrangement = (*element).clone();
             }
             (_, Parts::Components { scalar, offsets, is_opaque }) => {
                 let choices = offsets.iter().zip(0..);
-                let offset = choices.fold(self.e.uint(0), |rest, (&at, n)| index.eq(n).select(self.e.uint(at), rest));
+                let offset = choices.fold(self.e.uint(0), |rest, (&at, n)| {
+                    index.eq(n).select(self.e.uint(at), rest)
+                });
                 let is_dense = offsets.iter().zip(0..).all(|(&at, n)| at == n);
                 let reach = offsets.iter().max().map_or(0, |&last| u64::from(last) + 1);
                 place.advance(if is_dense { index } else { offset }, 1, reach);
-                place.arrangement.parts = Parts::Components { scalar, offsets: [0].into_iter().collect(), is_opaque };
+                place.arrangement.parts =
+                    Parts::Components { scalar, offsets: [0].into_iter().collect(), is_opaque };
             }
             (_, Parts::Fields(_)) => unreachable!("a struct has no index"),
         }
@@ -140,16 +174,22 @@ impl<'e> Lowerer<'e> {
     /// How many elements, columns or components there are in `place`, which is `whole`'s.
     pub(super) fn length(&mut self, place: &Place<'e>, whole: &Expr) -> Val<'e> {
         match (&place.root, &place.arrangement.parts, &whole.ty) {
-            (Root::Buffers { slots, .. }, _, crate::Type::Array(element, length)) if whole.ty.block().is_some() => {
+            (Root::Buffers { slots, .. }, _, crate::Type::Array(element, length))
+                if whole.ty.block().is_some() =>
+            {
                 self.e.uint(length.unwrap_or((slots.len() as u64 / element.elements()) as u32))
             }
             (_, Parts::Components { offsets, .. }, _) => self.e.uint(offsets.len() as u32),
             (_, &Parts::Repeated { length: Some(length), .. }, _) => self.e.uint(length),
             (_, &Parts::Repeated { stride, .. }, _) => {
-                let words = self.memories_of(place).into_iter().fold(self.e.uint(0), |rest, (memory, is_chosen)| {
-                    let size = self.e.ir().define(Width::Word, |result| Inst::Size { result, memory });
-                    is_chosen.select(self.e.val(Scalar::Uint, size), rest)
-                });
+                let words = self.memories_of(place).into_iter().fold(
+                    self.e.uint(0),
+                    |rest, (memory, is_chosen)| {
+                        let size =
+                            self.e.ir().define(Width::Word, |result| Inst::Size { result, memory });
+                        is_chosen.select(self.e.val(Scalar::Uint, size), rest)
+                    },
+                );
                 (words.max(place.offset as f64) - place.offset as f64) / stride as f64
             }
             (_, Parts::Fields(_), _) => unreachable!("a struct has no length"),
@@ -175,16 +215,33 @@ impl<'e> Lowerer<'e> {
         is_valid.select(place.address.unwrap_or(self.e.uint(0)), self.e.uint(NOWHERE))
     }
 
-    pub(super) fn load_word(&self, memory: MemoryId, address: Val<'e>, offset: u64, never_changes: bool) -> Val<'e> {
+    pub(super) fn load_word(
+        &self,
+        memory: MemoryId,
+        address: Val<'e>,
+        offset: u64,
+        never_changes: bool,
+    ) -> Val<'e> {
         let (address, offset) = (address.value, offset.min(NOWHERE.into()) as u32);
         let word = match never_changes {
             true => self.e.ir().load_constant(memory, address, offset),
-            false => self.e.ir().define(Width::Word, |result| Inst::Load { result, memory, address, offset }),
+            false => self.e.ir().define(Width::Word, |result| Inst::Load {
+                result,
+                memory,
+                address,
+                offset,
+            }),
         };
         self.e.val(Scalar::Uint, word)
     }
 
-    pub(super) fn store_word(&self, memory: MemoryId, address: Val<'e>, offset: u64, word: Val<'e>) {
+    pub(super) fn store_word(
+        &self,
+        memory: MemoryId,
+        address: Val<'e>,
+        offset: u64,
+        word: Val<'e>,
+    ) {
         let (address, offset) = (address.value, offset.min(NOWHERE.into()) as u32);
         self.e.ir().effect(Inst::Store { memory, address, offset, value: word.value });
     }
@@ -193,9 +250,12 @@ impl<'e> Lowerer<'e> {
     fn as_table(&mut self, place: &Place<'e>) -> Option<(MemoryId, u32)> {
         place.address?;
         match &place.root {
-            Root::Constant(id, bits) => Some((self.memory(MemoryKey::Variable(*id), || table(bits)), bits.len() as u32)),
+            Root::Constant(id, bits) => {
+                Some((self.memory(MemoryKey::Variable(*id), || table(bits)), bits.len() as u32))
+            }
             Root::Values(values) if values.len() as u64 > MOST_SELECTED => {
-                let bits: Vec<_> = values.iter().map(|value| value.bits()).collect::<Option<_>>()?;
+                let bits: Vec<_> =
+                    values.iter().map(|value| value.bits()).collect::<Option<_>>()?;
                 Some((self.e.ir().memory(table(&bits)), bits.len() as u32))
             }
             _ => None,
@@ -246,7 +306,12 @@ impl<'e> Lowerer<'e> {
 
     /// Reports a store's index and, outside the invocation, its values. The result says where it
     /// takes effect: helper invocations leave buffers alone.
-    pub(super) fn prepare_store(&mut self, place: &Place<'e>, values: &[Val<'e>], span: Span) -> Val<'e> {
+    pub(super) fn prepare_store(
+        &mut self,
+        place: &Place<'e>,
+        values: &[Val<'e>],
+        span: Span,
+    ) -> Val<'e> {
         self.e.depend_on(&[self.e.uint(0).marked(place.origin)], span, Purpose::Index, None);
         if !matches!(place.root, Root::Buffers { .. }) {
             return self.e.bool(true);
@@ -258,7 +323,8 @@ impl<'e> Lowerer<'e> {
 
     pub(super) fn store(&mut self, place: &Place<'e>, values: &[Val<'e>], span: Span) {
         let takes_effect = self.prepare_store(place, values, span);
-        let scalars = place.scalars().into_iter().map(|(offset, ..)| offset).zip(values.iter().copied());
+        let scalars =
+            place.scalars().into_iter().map(|(offset, ..)| offset).zip(values.iter().copied());
         if let Root::Vars(vars) = &place.root {
             let (address, candidates) = (self.address(place, takes_effect), place.candidates());
             for (offset, value) in scalars {

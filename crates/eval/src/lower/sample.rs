@@ -52,7 +52,13 @@ fn across_edge<'e>(face: Val<'e>, texel: &[Val<'e>], size: Val<'e>) -> (Val<'e>,
     let centred = |index: Val<'e>| (index + 0.5) / size * 2 - 1;
     let parts = [centred(texel[0]), centred(texel[1]), size.like(1.0)];
     let direction = [0, 1, 2].map(|axis| {
-        by_face(face, |axes| (0..3).filter(|&part| axes[part].0 == axis).map(|part| parts[part] * axes[part].1).next().expect("each axis is used"))
+        by_face(face, |axes| {
+            (0..3)
+                .filter(|&part| axes[part].0 == axis)
+                .map(|part| parts[part] * axes[part].1)
+                .next()
+                .expect("each axis is used")
+        })
     });
     let (face, point) = project_cube(&direction);
     (face, point.map(|along| (along * size).floor().clamp(0, size - 1)))
@@ -66,7 +72,9 @@ fn modulo<'e>(index: Val<'e>, size: Val<'e>) -> Val<'e> {
 fn wrapped<'e>(wrap: Wrap, index: Val<'e>, size: Val<'e>) -> Val<'e> {
     let length = size.to(Scalar::Float);
     let index = match wrap {
-        Wrap::Repeat if size.bits().is_some_and(u64::is_power_of_two) => return index.to(Scalar::Int).unsigned() & (size - 1),
+        Wrap::Repeat if size.bits().is_some_and(u64::is_power_of_two) => {
+            return index.to(Scalar::Int).unsigned() & (size - 1);
+        }
         Wrap::Repeat => modulo(index, length),
         Wrap::Mirror => {
             let phase = modulo(index, length * 2);
@@ -109,8 +117,16 @@ impl<'e> Request<'_, 'e> {
 
     /// The point in texels.
     fn scaled(&self, level: &LevelShape<'e>, offset: Option<&[Val<'e>]>) -> Vals<'e> {
-        let scaled = self.point.iter().enumerate().map(|(axis, &along)| (axis, along * self.scale(level, axis)));
-        scaled.map(|(axis, along)| offset.map_or(along, |offset| along + offset[axis].to(Scalar::Float))).collect()
+        let scaled = self
+            .point
+            .iter()
+            .enumerate()
+            .map(|(axis, &along)| (axis, along * self.scale(level, axis)));
+        scaled
+            .map(|(axis, along)| {
+                offset.map_or(along, |offset| along + offset[axis].to(Scalar::Float))
+            })
+            .collect()
     }
 
     /// Integer textures cannot be blended.
@@ -122,7 +138,9 @@ impl<'e> Request<'_, 'e> {
 impl<'e> Lowerer<'e> {
     pub(super) fn lookup(&mut self, lookup: Lookup, named: &Named<'_, 'e>) -> Vals<'e> {
         let signature = &named.overload.signature;
-        let Type::Texture(ty) = signature.params[0].ty else { unreachable!("the first argument is a sampler") };
+        let Type::Texture(ty) = signature.params[0].ty else {
+            unreachable!("the first argument is a sampler")
+        };
         let unit = named.values[0][0];
         self.e.depend_on(&[unit], named.span, Purpose::Index, None);
         let mut results: Vals = self.zeros(&signature.returns, None).into();
@@ -131,17 +149,34 @@ impl<'e> Lowerer<'e> {
         }
         for (texture, is_chosen) in candidates(&self.bindings.textures, ty.target, unit) {
             let values = self.look_up_in(texture, ty, lookup, named);
-            results = values.into_iter().zip(results).map(|(value, rest)| is_chosen.select(value, rest)).collect();
+            results = values
+                .into_iter()
+                .zip(results)
+                .map(|(value, rest)| is_chosen.select(value, rest))
+                .collect();
         }
         results
     }
 
-    fn look_up_in(&mut self, texture: &TextureBinding, ty: TextureType, lookup: Lookup, named: &Named<'_, 'e>) -> Vals<'e> {
+    fn look_up_in(
+        &mut self,
+        texture: &TextureBinding,
+        ty: TextureType,
+        lookup: Lookup,
+        named: &Named<'_, 'e>,
+    ) -> Vals<'e> {
         let (e, sampler) = (self.e, &texture.sampler);
         let returns_vector = named.overload.signature.returns.scalars() > 1;
-        let finished = |color| swizzled(if returns_vector { swizzled(color, sampler.depth_mode) } else { color }, sampler.swizzle);
+        let finished = |color| {
+            swizzled(
+                if returns_vector { swizzled(color, sampler.depth_mode) } else { color },
+                sampler.swizzle,
+            )
+        };
         match lookup {
-            Lookup::Size => self.level(texture, named.scalar("lod").unwrap_or(e.int(0))).dimensions(ty.target),
+            Lookup::Size => {
+                self.level(texture, named.scalar("lod").unwrap_or(e.int(0))).dimensions(ty.target)
+            }
             Lookup::Levels => [e.int(texture.levels.len() as i32)].into_iter().collect(),
             Lookup::Samples => [e.int(texture.samples as i32)].into_iter().collect(),
             Lookup::Fetch => finished(self.fetch(texture, ty, named)).into(),
@@ -159,13 +194,17 @@ impl<'e> Lowerer<'e> {
                 let request = self.request(texture, ty, lookup, named);
                 let component = named.scalar("comp").and_then(Val::bits).unwrap_or(0) as usize;
                 let level = self.level(texture, e.uint(0));
-                let corners = [[0, 1], [1, 1], [1, 0], [0, 0]].into_iter().enumerate().map(|(n, corner)| {
-                    let own = named.get("offsets").map(|offsets| &offsets[2 * n..]);
-                    let (point, corner) = (request.scaled(&level, own.or(named.get("offset"))), own.map_or(corner, |_| [0, 0]));
-                    let texel = [0, 1].map(|axis| (point[axis] - 0.5).floor() + corner[axis]);
-                    let color = self.texel(&request, &level, &texel);
-                    if ty.shadow { color[0] } else { finished(color)[component] }
-                });
+                let corners =
+                    [[0, 1], [1, 1], [1, 0], [0, 0]].into_iter().enumerate().map(|(n, corner)| {
+                        let own = named.get("offsets").map(|offsets| &offsets[2 * n..]);
+                        let (point, corner) = (
+                            request.scaled(&level, own.or(named.get("offset"))),
+                            own.map_or(corner, |_| [0, 0]),
+                        );
+                        let texel = [0, 1].map(|axis| (point[axis] - 0.5).floor() + corner[axis]);
+                        let color = self.texel(&request, &level, &texel);
+                        if ty.shadow { color[0] } else { finished(color)[component] }
+                    });
                 corners.collect()
             }
             Lookup::Sample | Lookup::Project => {
@@ -175,18 +214,37 @@ impl<'e> Lowerer<'e> {
         }
     }
 
-    fn fetch(&mut self, texture: &TextureBinding, ty: TextureType, named: &Named<'_, 'e>) -> Color<'e> {
+    fn fetch(
+        &mut self,
+        texture: &TextureBinding,
+        ty: TextureType,
+        named: &Named<'_, 'e>,
+    ) -> Color<'e> {
         let mut coordinates = named.values[1].clone();
-        coordinates.iter_mut().zip(named.get("offset").unwrap_or_default()).for_each(|(at, &offset)| *at = *at + offset);
+        coordinates
+            .iter_mut()
+            .zip(named.get("offset").unwrap_or_default())
+            .for_each(|(at, &offset)| *at = *at + offset);
         let level = self.level(texture, named.scalar("lod").unwrap_or(self.e.int(0)));
-        let (address, is_inside) = level.checked_address(texture, position(ty.target, &coordinates), named.scalar("sample"));
+        let (address, is_inside) = level.checked_address(
+            texture,
+            position(ty.target, &coordinates),
+            named.scalar("sample"),
+        );
         let shown = ["{0}", "({0}, {1})", "({0}, {1}, {2})"][coordinates.len() - 1];
         let message = format!("the texture has no texel {shown} at this level");
         let origin = self.e.flag(rules::INDEX, named.span, !is_inside, message, &coordinates);
-        self.read_texel(texture, address, ty.scalar).map(|channel| is_inside.select(channel, 0).marked(origin))
+        self.read_texel(texture, address, ty.scalar)
+            .map(|channel| is_inside.select(channel, 0).marked(origin))
     }
 
-    fn request<'a>(&self, texture: &'a TextureBinding, ty: TextureType, lookup: Lookup, named: &Named<'_, 'e>) -> Request<'a, 'e> {
+    fn request<'a>(
+        &self,
+        texture: &'a TextureBinding,
+        ty: TextureType,
+        lookup: Lookup,
+        named: &Named<'_, 'e>,
+    ) -> Request<'a, 'e> {
         let (mut given, axes) = (named.values[1].clone(), usize::from(ty.target.axes()));
         if let (Lookup::Project, Some(&divisor)) = (lookup, given.last()) {
             given.pop();
@@ -194,26 +252,35 @@ impl<'e> Lowerer<'e> {
         }
         let reference = named.scalar("compare").or(given.last().copied()).filter(|_| ty.shadow);
         let faces = if ty.target.dimensions == Dimensions::Cube { 6 } else { 1 };
-        let layer = given.get(axes).filter(|_| ty.target.arrayed).map_or(self.e.uint(0), |&layer| {
-            let last = f64::from(texture.levels[0].size[2] / faces - 1);
-            (layer + 0.5).floor().clamp(0, last).to(Scalar::Int).unsigned() * f64::from(faces)
-        });
+        let layer =
+            given.get(axes).filter(|_| ty.target.arrayed).map_or(self.e.uint(0), |&layer| {
+                let last = f64::from(texture.levels[0].size[2] / faces - 1);
+                (layer + 0.5).floor().clamp(0, last).to(Scalar::Int).unsigned() * f64::from(faces)
+            });
         given.truncate(axes);
         let (face, point) = match ty.target.dimensions {
-            Dimensions::Cube => (Some(project_cube(&given).0), project_cube(&given).1.into_iter().collect()),
+            Dimensions::Cube => {
+                (Some(project_cube(&given).0), project_cube(&given).1.into_iter().collect())
+            }
             _ => (None, given.clone()),
         };
         Request { texture, ty, given, point, face, layer, reference }
     }
 
     /// The level of detail, with all biases but not yet clamped.
-    fn level_of_detail(&mut self, request: &Request<'_, 'e>, named: &Named<'_, 'e>) -> (Val<'e>, Origin) {
+    fn level_of_detail(
+        &mut self,
+        request: &Request<'_, 'e>,
+        named: &Named<'_, 'e>,
+    ) -> (Val<'e>, Origin) {
         let mut origin = None;
         let gradients: Option<[Vals; 2]> = match named.get("dPdx").zip(named.get("dPdy")) {
             Some((x, y)) => Some([x.into(), y.into()]),
             None if named.get("lod").is_none() && self.module.stage == Stage::Fragment => {
                 origin = self.need_neighbours(named.span);
-                Some([1, 2].map(|axis| request.given.iter().map(|&along| difference(along, axis, false)).collect()))
+                Some([1, 2].map(|axis| {
+                    request.given.iter().map(|&along| difference(along, axis, false)).collect()
+                }))
             }
             None => None,
         };
@@ -221,12 +288,19 @@ impl<'e> Lowerer<'e> {
         let squared_step = |mut gradient: Vals<'e>| {
             if let Some(face) = request.face {
                 let (at, step) = (onto_face(face, &request.given), onto_face(face, &gradient));
-                gradient = (0..2).map(|n| (step[n] * at[2] - at[n] * step[2]) / (at[2] * at[2]) * 0.5).collect();
+                gradient = (0..2)
+                    .map(|n| (step[n] * at[2] - at[n] * step[2]) / (at[2] * at[2]) * 0.5)
+                    .collect();
             }
-            let step: Vals = gradient.iter().enumerate().map(|(axis, &along)| along * request.scale(&base, axis)).collect();
+            let step: Vals = gradient
+                .iter()
+                .enumerate()
+                .map(|(axis, &along)| along * request.scale(&base, axis))
+                .collect();
             dot(&step, &step)
         };
-        let computed = gradients.map(|[x, y]| squared_step(x).max(squared_step(y)).apply(Name::Log2) * 0.5);
+        let computed =
+            gradients.map(|[x, y]| squared_step(x).max(squared_step(y)).apply(Name::Log2) * 0.5);
         let lod = computed.or(named.scalar("lod")).unwrap_or(self.e.float(0.0));
         let bias = self.e.float(request.texture.sampler.lod_bias);
         (lod + named.scalar("bias").map_or(bias, |own| own + bias), origin)
@@ -243,21 +317,33 @@ impl<'e> Lowerer<'e> {
 
     fn sample(&mut self, request: &Request<'_, 'e>, named: &Named<'_, 'e>) -> Color<'e> {
         let (e, texture, sampler) = (self.e, request.texture, &request.texture.sampler);
-        let [minify, magnify] = [sampler.minify, sampler.magnify].map(|filter| e.bool(request.filter(filter) == Filter::Linear));
-        let mipmap = sampler.mipmap.filter(|_| texture.levels.len() > 1).map(|filter| request.filter(filter));
+        let [minify, magnify] = [sampler.minify, sampler.magnify]
+            .map(|filter| e.bool(request.filter(filter) == Filter::Linear));
+        let mipmap = sampler
+            .mipmap
+            .filter(|_| texture.levels.len() > 1)
+            .map(|filter| request.filter(filter));
         let offset = named.get("offset");
         if mipmap.is_none() && minify.bits() == magnify.bits() {
             return self.filtered(request, e.float(0.0), magnify, offset);
         }
         let (lod, origin) = self.level_of_detail(request, named);
-        let is_minified = lod.clamp(f64::from(sampler.lod_range[0]), f64::from(sampler.lod_range[1])).gt(0);
-        let is_linear = if minify.bits() == magnify.bits() { minify } else { is_minified.select(minify, magnify) };
+        let is_minified =
+            lod.clamp(f64::from(sampler.lod_range[0]), f64::from(sampler.lod_range[1])).gt(0);
+        let is_linear = if minify.bits() == magnify.bits() {
+            minify
+        } else {
+            is_minified.select(minify, magnify)
+        };
         let color = match mipmap {
             None => self.filtered(request, e.float(0.0), is_linear, offset),
-            Some(Filter::Nearest) => self.filtered(request, self.nearest_level(texture, lod), is_linear, offset),
+            Some(Filter::Nearest) => {
+                self.filtered(request, self.nearest_level(texture, lod), is_linear, offset)
+            }
             Some(Filter::Linear) => {
                 let level = self.clamped_level(texture, lod);
-                let [low, high] = [level.floor(), level.apply(Name::Ceil)].map(|n| self.filtered(request, n, is_linear, offset));
+                let [low, high] = [level.floor(), level.apply(Name::Ceil)]
+                    .map(|n| self.filtered(request, n, is_linear, offset));
                 blend(low, high, level - level.floor(), false)
             }
         };
@@ -265,7 +351,13 @@ impl<'e> Lowerer<'e> {
     }
 
     /// The filtered colour in one level.
-    fn filtered(&mut self, request: &Request<'_, 'e>, level: Val<'e>, is_linear: Val<'e>, offset: Option<&[Val<'e>]>) -> Color<'e> {
+    fn filtered(
+        &mut self,
+        request: &Request<'_, 'e>,
+        level: Val<'e>,
+        is_linear: Val<'e>,
+        offset: Option<&[Val<'e>]>,
+    ) -> Color<'e> {
         let level = self.level(request.texture, level.to(Scalar::Int));
         let point = request.scaled(&level, offset);
         let nearest = |along: Val<'e>| match request.face {
@@ -275,21 +367,35 @@ impl<'e> Lowerer<'e> {
         if is_linear.bits() == Some(0) {
             return self.texel(request, &level, &point.into_iter().map(nearest).collect::<Vals>());
         }
-        let point: Vals = point.into_iter().map(|along| is_linear.select(along - 0.5, nearest(along))).collect();
+        let point: Vals =
+            point.into_iter().map(|along| is_linear.select(along - 0.5, nearest(along))).collect();
         let corners = (0..1 << point.len()).map(|corner: usize| {
-            let step = |(axis, along): (usize, &Val<'e>)| if corner >> axis & 1 == 0 { along.floor() } else { along.floor() + 1 };
+            let step = |(axis, along): (usize, &Val<'e>)| {
+                if corner >> axis & 1 == 0 { along.floor() } else { along.floor() + 1 }
+            };
             self.texel(request, &level, &point.iter().enumerate().map(step).collect::<Vals>())
         });
         let blended = point.iter().fold(corners.collect(), |colors: Vec<Color>, &along| {
-            colors.chunks(2).map(|pair| blend(pair[0], pair[1], along - along.floor(), is_linear.bits().is_some())).collect()
+            colors
+                .chunks(2)
+                .map(|pair| {
+                    blend(pair[0], pair[1], along - along.floor(), is_linear.bits().is_some())
+                })
+                .collect()
         });
         blended[0]
     }
 
     /// The colour at whole-numbered coordinates, after wrapping and any depth comparison.
-    fn texel(&mut self, request: &Request<'_, 'e>, level: &LevelShape<'e>, texel: &[Val<'e>]) -> Color<'e> {
+    fn texel(
+        &mut self,
+        request: &Request<'_, 'e>,
+        level: &LevelShape<'e>,
+        texel: &[Val<'e>],
+    ) -> Color<'e> {
         let (e, sampler) = (self.e, &request.texture.sampler);
-        let (mut position, mut is_inside) = ([e.uint(0), e.uint(0), request.layer], vec![e.bool(true)]);
+        let (mut position, mut is_inside) =
+            ([e.uint(0), e.uint(0), request.layer], vec![e.bool(true)]);
         if let Some(face) = request.face {
             let (face, [x, y]) = across_edge(face, texel, request.scale(level, 0));
             position = [x.to(Scalar::Uint), y.to(Scalar::Uint), request.layer + face];
@@ -301,13 +407,23 @@ impl<'e> Lowerer<'e> {
                 }
             }
         }
-        let stored = self.read_texel(request.texture, level.address(request.texture, position, None), request.ty.scalar);
+        let stored = self.read_texel(
+            request.texture,
+            level.address(request.texture, position, None),
+            request.ty.scalar,
+        );
         let is_inside = all(is_inside);
-        let mut color = [0, 1, 2, 3].map(|n| is_inside.select(stored[n], f64::from(sampler.border[n])));
+        let mut color =
+            [0, 1, 2, 3].map(|n| is_inside.select(stored[n], f64::from(sampler.border[n])));
         if let Some(reference) = request.reference {
             let (passing, depth) = (sampler.comparison, color[0]);
-            let outcomes = [(passing.less, reference.lt(depth)), (passing.equal, reference.eq(depth)), (passing.greater, reference.gt(depth))];
-            color[0] = any(outcomes.map(|(counts, outcome)| e.bool(counts).and(outcome))).to(Scalar::Float);
+            let outcomes = [
+                (passing.less, reference.lt(depth)),
+                (passing.equal, reference.eq(depth)),
+                (passing.greater, reference.gt(depth)),
+            ];
+            color[0] = any(outcomes.map(|(counts, outcome)| e.bool(counts).and(outcome)))
+                .to(Scalar::Float);
         }
         color
     }

@@ -27,9 +27,10 @@ impl<'e> Lowerer<'e> {
     }
 
     fn statement(&mut self, statement: &Stmt) -> Lowering<()> {
-        let jump = |label: Option<Label>| self.e.ir().jump(label.expect("the checker placed each jump"));
+        let jump =
+            |label: Option<Label>| self.e.ir().jump(label.expect("the checker placed each jump"));
         match statement {
-            Stmt::Expr(expr) => drop(self.expr(expr)?),
+            Stmt::Expr(expr) => _ = self.expr(expr)?,
             &Stmt::Declare(id, None) => {
                 let variable = &self.module[id];
                 self.declare(id, Err(self.unwritten(&variable.name, variable.span)))?;
@@ -40,7 +41,9 @@ impl<'e> Lowerer<'e> {
             }
             Stmt::If(condition, then, otherwise) => {
                 let condition = self.condition(condition)?;
-                self.either_way(condition, |this, is_true| this.statements(if is_true { then } else { otherwise }))?;
+                self.either_way(condition, |this, is_true| {
+                    this.statements(if is_true { then } else { otherwise })
+                })?;
             }
             Stmt::Switch(selector, cases) => self.switch(selector, cases)?,
             Stmt::Loop(repeated) => self.repeat(repeated)?,
@@ -48,7 +51,8 @@ impl<'e> Lowerer<'e> {
             Stmt::Continue => jump(self.exits.continues),
             Stmt::Discard => self.e.ir().discard(),
             Stmt::Return(value) => {
-                let (label, result) = self.exits.returns.clone().expect("the checker placed each `return`");
+                let (label, result) =
+                    self.exits.returns.clone().expect("the checker placed each `return`");
                 if let Some(value) = value {
                     let values = self.expr(value)?;
                     self.store(&result, &values, value.span);
@@ -99,7 +103,8 @@ impl<'e> Lowerer<'e> {
         let (start, iterations) = (self.e.ir().size(), self.iterations(repeated)?);
         for done in 0..=iterations.unwrap_or(0) {
             let (size, total) = (self.e.ir().size(), iterations.unwrap_or(0));
-            let is_too_big = (size - start) * total > UNROLLED_INSTRUCTIONS * done && done > 0 || size > UNROLLED_PROGRAM;
+            let is_too_big = (size - start) * total > UNROLLED_INSTRUCTIONS * done && done > 0
+                || size > UNROLLED_PROGRAM;
             if iterations.is_none() || is_too_big && done < total {
                 break;
             }
@@ -118,7 +123,9 @@ impl<'e> Lowerer<'e> {
 
     fn iteration(&mut self, repeated: &Loop, end: Label) -> Lowering<()> {
         let test = |this: &mut Self, is_due: bool| -> Lowering<()> {
-            if let Some(condition) = repeated.condition.as_ref().filter(|_| is_due && this.e.ir().is_reachable()) {
+            if let Some(condition) =
+                repeated.condition.as_ref().filter(|_| is_due && this.e.ir().is_reachable())
+            {
                 let stops = !this.condition(condition)?;
                 this.e.ir().jump_if(stops.value, end);
             }
@@ -153,10 +160,14 @@ impl<'e> Lowerer<'e> {
 
     /// How often a loop runs, if that is known and few. The body may yet prove it wrong.
     fn iterations(&mut self, repeated: &Loop) -> Lowering<Option<usize>> {
-        let (Some(counter), Some(condition), Some(step)) = (repeated.counter, &repeated.condition, &repeated.step) else {
+        let (Some(counter), Some(condition), Some(step)) =
+            (repeated.counter, &repeated.condition, &repeated.step)
+        else {
             return Ok(None);
         };
-        let (&[var], Storage::Local) = (self.vars(counter), self.module[counter].storage) else { return Ok(None) };
+        let (&[var], Storage::Local) = (self.vars(counter), self.module[counter].storage) else {
+            return Ok(None);
+        };
         let (initial, mut iterations) = (self.e.ir().get(var), None);
         for done in 0..=UNROLLED_ITERATIONS {
             match self.expr(condition)?[0].bits() {

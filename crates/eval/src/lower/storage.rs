@@ -22,7 +22,8 @@ pub(super) enum MemoryKey {
     Variable(VariableId),
     Slot(u32),
     Handles,
-    Levels(u32, u32),
+    /// A texture's slot, and the first word and number of the levels that may be read.
+    Levels(u32, u32, usize),
 }
 
 /// A memory holds the low words of all scalars, and then the high words if any has one.
@@ -65,16 +66,22 @@ impl<'e> Lowerer<'e> {
     }
 
     fn needs_memory(&self, variable: &Variable) -> bool {
-        let most = if variable.usage.indexed_dynamically { MOST_SELECTED } else { MOST_IN_REGISTERS };
+        let most =
+            if variable.usage.indexed_dynamically { MOST_SELECTED } else { MOST_IN_REGISTERS };
         let crosses_calls = variable.storage != Storage::Local && !self.plan.inlines_all;
         variable.storage == Storage::Shared || crosses_calls || variable.ty.scalars() > most
     }
 
     /// Gives a variable a fresh home, holding `values` or else zeros with this origin.
-    pub(super) fn declare(&mut self, id: VariableId, values: Result<&[Val<'e>], Origin>) -> Lowering<()> {
+    pub(super) fn declare(
+        &mut self,
+        id: VariableId,
+        values: Result<&[Val<'e>], Origin>,
+    ) -> Lowering<()> {
         let variable = &self.module[id];
         if !self.needs_memory(variable) {
-            let values = values.map_or_else(|origin| self.zeros(&variable.ty, origin), <[Val]>::to_vec);
+            let values =
+                values.map_or_else(|origin| self.zeros(&variable.ty, origin), <[Val]>::to_vec);
             self.roots.insert(id, self.temporary(&variable.ty, &values).root);
             return Ok(());
         }
@@ -117,7 +124,8 @@ impl<'e> Lowerer<'e> {
             }
             (Storage::Uniform, ..) => {
                 let uniform = self.resources.uniform(variable, self.module.stage);
-                let root = Root::Buffers { slots: [UNIFORM_SLOT].into(), index: zero, is_writable: false };
+                let root =
+                    Root::Buffers { slots: [UNIFORM_SLOT].into(), index: zero, is_writable: false };
                 Place { offset: uniform.offset, ..Place::new(root, uniform.arrangement.clone()) }
             }
             (_, _, Some(initializer)) if self.e.tracking == Tracking::On => {

@@ -19,7 +19,11 @@ pub(super) struct LevelShape<'e> {
 }
 
 /// The textures that `unit` can name, each with where it does.
-pub(super) fn candidates<'b, 'e>(bound: &'b [TextureBinding], target: Target, unit: Val<'e>) -> Vec<(&'b TextureBinding, Val<'e>)> {
+pub(super) fn candidates<'b, 'e>(
+    bound: &'b [TextureBinding],
+    target: Target,
+    unit: Val<'e>,
+) -> Vec<(&'b TextureBinding, Val<'e>)> {
     let fitting = bound.iter().filter(|texture| texture.target == target);
     let all = fitting.map(|texture| (texture, unit.eq(f64::from(texture.unit))));
     all.filter(|(_, is_chosen)| is_chosen.bits() != Some(0)).collect()
@@ -43,14 +47,24 @@ impl<'e> LevelShape<'e> {
     }
 
     /// The word at which a texel's sample starts.
-    pub fn address(&self, texture: &TextureBinding, [x, y, slice]: [Val<'e>; 3], sample: Option<Val<'e>>) -> Val<'e> {
+    pub fn address(
+        &self,
+        texture: &TextureBinding,
+        [x, y, slice]: [Val<'e>; 3],
+        sample: Option<Val<'e>>,
+    ) -> Val<'e> {
         let texel = (slice * self.size[1] + y) * self.size[0] + x;
         let sample = texel * f64::from(texture.samples) + sample.map_or(x.like(0.0), Val::unsigned);
         sample * texture.format.words() as f64 + self.offset
     }
 
     /// The same, with whether there is such a sample. Elsewhere the address is [`NOWHERE`].
-    pub fn checked_address(&self, texture: &TextureBinding, position: [Val<'e>; 3], sample: Option<Val<'e>>) -> (Val<'e>, Val<'e>) {
+    pub fn checked_address(
+        &self,
+        texture: &TextureBinding,
+        position: [Val<'e>; 3],
+        sample: Option<Val<'e>>,
+    ) -> (Val<'e>, Val<'e>) {
         let has_sample = sample.map(|sample| sample.unsigned().lt(f64::from(texture.samples)));
         let is_inside = all([self.contains(position)].into_iter().chain(has_sample));
         (is_inside.select(self.address(texture, position, sample), f64::from(NOWHERE)), is_inside)
@@ -60,18 +74,27 @@ impl<'e> LevelShape<'e> {
     pub fn dimensions(&self, target: Target) -> Vals<'e> {
         let faces = if target.dimensions == Dimensions::Cube { 6 } else { 1 };
         let layers = target.arrayed.then(|| self.size[2] / faces);
-        self.size[..target.flat_axes().into()].iter().copied().chain(layers).map(|n| n.cast(Scalar::Int)).collect()
+        self.size[..target.flat_axes().into()]
+            .iter()
+            .copied()
+            .chain(layers)
+            .map(|n| n.cast(Scalar::Int))
+            .collect()
     }
 }
 
 impl<'e> Lowerer<'e> {
     /// A level that does not exist has the size zero.
     pub(super) fn level(&mut self, texture: &TextureBinding, level: Val<'e>) -> LevelShape<'e> {
-        let rows = texture.levels.iter().flat_map(|level| [level.offset, level.size[0], level.size[1], level.size[2]]);
-        let key = MemoryKey::Levels(texture.slot, texture.levels[0].offset);
+        let rows = texture
+            .levels
+            .iter()
+            .flat_map(|level| [level.offset, level.size[0], level.size[1], level.size[2]]);
+        let key = MemoryKey::Levels(texture.slot, texture.levels[0].offset, texture.levels.len());
         let memory = self.memory(key, || Memory::Table(rows.collect()));
         let row = level.unsigned().min(texture.levels.len() as f64) * 4;
-        let [offset, size @ ..] = [0, 1, 2, 3].map(|column| self.load_word(memory, row, column, true));
+        let [offset, size @ ..] =
+            [0, 1, 2, 3].map(|column| self.load_word(memory, row, column, true));
         LevelShape { offset, size }
     }
 
@@ -80,10 +103,16 @@ impl<'e> Lowerer<'e> {
     }
 
     /// The texel at `address`, as the type that the shader asks for.
-    pub(super) fn read_texel(&mut self, texture: &TextureBinding, address: Val<'e>, scalar: Scalar) -> Color<'e> {
+    pub(super) fn read_texel(
+        &mut self,
+        texture: &TextureBinding,
+        address: Val<'e>,
+        scalar: Scalar,
+    ) -> Color<'e> {
         let memory = self.texels(texture);
         let never_changes = self.bindings.images.iter().all(|image| image.slot != texture.slot);
-        let words = (0..texture.format.words() as u64).map(|word| self.load_word(memory, address, word, never_changes));
+        let words = (0..texture.format.words() as u64)
+            .map(|word| self.load_word(memory, address, word, never_changes));
         texture.format.decode(&words.collect::<Vals>()).map(|channel| channel.cast(scalar))
     }
 }

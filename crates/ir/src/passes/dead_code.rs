@@ -4,7 +4,14 @@ use super::flow::{Implications, for_each_copy, receivers};
 use crate::{Inst, Program, Value};
 
 fn is_pure(inst: &Inst) -> bool {
-    matches!(inst, Inst::Op { .. } | Inst::Load { .. } | Inst::Size { .. } | Inst::Flag { .. } | Inst::Across { .. })
+    matches!(
+        inst,
+        Inst::Op { .. }
+            | Inst::Load { .. }
+            | Inst::Size { .. }
+            | Inst::Flag { .. }
+            | Inst::Across { .. }
+    )
 }
 
 fn live_values(program: &Program) -> Vec<bool> {
@@ -13,7 +20,10 @@ fn live_values(program: &Program) -> Vec<bool> {
     for inst in program.instructions() {
         if is_pure(inst) {
             inst.operands().iter().for_each(|operand| live.imply(inst.results()[0].0, operand.0));
-        } else if !matches!(inst, Inst::Loop { .. } | Inst::Jump { .. } | Inst::Repeat { .. } | Inst::Call { .. }) {
+        } else if !matches!(
+            inst,
+            Inst::Loop { .. } | Inst::Jump { .. } | Inst::Repeat { .. } | Inst::Call { .. }
+        ) {
             inst.operands().iter().for_each(|operand| live.assume(operand.0));
         }
     }

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use super::flow::{Implications, for_each_copy, receivers};
-use crate::{Args, Inst, Kind, Lanes, Update, Memory, MemoryId, Name, Op, Program, Value, Width};
+use crate::{Args, Inst, Kind, Lanes, Memory, MemoryId, Name, Op, Program, Update, Value, Width};
 
 /// For each value and then each memory, whether a mark can reach it.
 fn markable(program: &Program) -> Vec<bool> {
@@ -19,9 +19,13 @@ fn markable(program: &Program) -> Vec<bool> {
             Inst::Mark { result, .. } => marked.assume(result.0),
             Inst::Op { result, args, .. } => args.iter().for_each(|a| marked.imply(a.0, result.0)),
             Inst::Across { result, value, .. } => marked.imply(value.0, result.0),
-            Inst::Load { result, memory, .. } | Inst::Atomic { result, memory, .. } => marked.imply(first_memory + memory.0, result.0),
+            Inst::Load { result, memory, .. } | Inst::Atomic { result, memory, .. } => {
+                marked.imply(first_memory + memory.0, result.0)
+            }
             Inst::Store { memory, value, .. } | Inst::Fill { memory, value } => {
-                if let Memory::Private { .. } | Memory::Shared { .. } = program.memories[memory.index()] {
+                if let Memory::Private { .. } | Memory::Shared { .. } =
+                    program.memories[memory.index()]
+                {
                     marked.imply(value.0, first_memory + memory.0);
                 }
             }

@@ -34,7 +34,10 @@ pub fn varying_values(program: &Program) -> Vec<bool> {
                 crossed.for_each(|&node| varies.imply(node, split));
             }
             Inst::Load { result, memory, address, .. } => {
-                let private = matches!(program.memories[memory.index()], Memory::Private { .. } | Memory::Shared { .. });
+                let private = matches!(
+                    program.memories[memory.index()],
+                    Memory::Private { .. } | Memory::Shared { .. }
+                );
                 if private || written[memory.index()] {
                     varies.assume(result.0);
                 }

@@ -30,7 +30,8 @@ pub fn parse(source: Preprocessed, form: Form, diagnostics: &mut Diagnostics) ->
     let start = version_line.or(tokens.first().map(|token| token.span)).unwrap_or(end);
     let (tokens, doubtful_names) = classify::classify(tokens, &dialect, diagnostics);
     nesting::check(&tokens, diagnostics)?;
-    let unit = Unit { dialect, start, items: Vec::new(), value: None, doubtful_names, invariant_all };
+    let unit =
+        Unit { dialect, start, items: Vec::new(), value: None, doubtful_names, invariant_all };
     let mut parser = Parser { tokens: &tokens, end, form, unit, diagnostics };
 
     // `start` is where unparsed tokens begin and `boundary` where the current declaration does.

@@ -1,0 +1,54 @@
+//! The `glslrun` command.
+
+pub(crate) mod args;
+mod check;
+pub(crate) mod output;
+pub(crate) mod run;
+pub(crate) mod walk;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use args::{Cli, Command, Format};
+use clap::Parser;
+use output::Response;
+
+use crate::{Compiler, Error, Inputs, codes, reference, testing};
+
+/// Does what the `glslrun` command does with the process's arguments, and gives its exit status.
+pub fn command_line() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() && asks_for_json() => {
+            let message = error.render().to_string();
+            let first =
+                message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            return Response::from(Error::new(codes::USAGE, first)).emit(Format::Json);
+        }
+        Err(error) => error.exit(),
+    };
+    let here = Path::new("");
+    let response = match &cli.command {
+        Command::Eval(eval) => run::eval(eval, Compiler::new(), Inputs::new(), here)
+            .map(|outcome| run::respond_with_value(outcome, cli.format)),
+        Command::Run(run) => {
+            run::run(run, Compiler::new(), Inputs::new(), here, run.keeps_floats())
+                .and_then(|outcome| run::respond_with_product(run, outcome, cli.format))
+        }
+        Command::Check(check) => check::check(check),
+        Command::Compat(compat) => check::compat(compat, cli.format),
+        Command::Test(test) => testing::command(test, cli.format),
+        Command::Doc { name } => name
+            .as_deref()
+            .map_or_else(|| Ok(reference::index()), reference::entry)
+            .map(|(text, json)| Response::new(text, &json)),
+    };
+    response.unwrap_or_else(Response::from).emit(cli.format)
+}
+
+/// For a command line that cannot be parsed.
+fn asks_for_json() -> bool {
+    let args: Vec<_> = std::env::args_os().collect();
+    args.iter().any(|arg| arg == "--format=json")
+        || args.windows(2).any(|pair| pair[0] == "--format" && pair[1] == "json")
+}

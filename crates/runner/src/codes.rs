@@ -1,0 +1,45 @@
+//! The diagnostics that arise outside the compiler, and the list of all kinds.
+
+use glslrun_parser::Code;
+pub use glslrun_parser::codes::{LIMIT, UNSUPPORTED};
+
+glslrun_parser::declare_codes! {
+    FILE = "file", Caller,
+        "A file cannot be read or written, or is not in the format that its name promises.";
+    USAGE = "usage", Caller,
+        "The call does not fit the shader: its stage is unknown, or a flag is for another kind of \
+         shader.";
+    INPUT = "invalid-input", Caller,
+        "A uniform, buffer, texture, vertex or argument that the caller gave has no counterpart in \
+         the shader, or has the wrong type.";
+    UNSET = "unset-input", Caller,
+        "The shader reads a uniform, a texture or an input that nobody gave a value. Numbers are \
+         then zero, and textures opaque black.";
+    GUESSED_VERSION = "no-version", Shader,
+        "The shader has no `#version`. Drivers then take GLSL 1.10 or GLSL ES 1.00; glslrun takes a \
+         version that accepts the shader, unless `--glsl` names one.";
+    STEPS = "step-budget", Ours,
+        "One invocation made more loop iterations and calls than the budget allows, so it probably \
+         never ends. `--max-steps` raises the budget.";
+    ASSERTION = "assertion", Shader,
+        "An `assert`, `assert_eq` or `assert_near` failed.";
+    DISCARDED = "discarded", Shader,
+        "The snippet or function reached `discard`, so it has no value.";
+    UNUSED_SNAPSHOT = "unused-snapshot", Caller,
+        "A file in a `snapshots` folder belongs to no test, probably because its test was renamed \
+         or removed. glslrun never deletes it.";
+    EXPECTATION = "expectation", Shader,
+        "A snapshot is missing or differs, or a probe of a `.shader_test` file found another value.";
+}
+
+/// Every kind of diagnostic, under a heading.
+pub static CHAPTERS: [(&str, &[&Code]); 4] = [
+    ("Text and preprocessing", glslrun_parser::codes::ALL),
+    ("Checking and linking", glslrun_eval::codes::ALL),
+    ("Undefined results", glslrun_eval::rules::ALL),
+    ("Running and testing", ALL),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Code> {
+    CHAPTERS.iter().flat_map(|chapter| chapter.1).copied()
+}

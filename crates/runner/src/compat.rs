@@ -1,0 +1,358 @@
+//! Which versions and platforms accept a shader, and what would make the others accept it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use glslrun_parser::{self as parser, Fix, Profile, Span, VersionSet};
+use rayon::prelude::*;
+use serde_json::json;
+
+use crate::front::{Front, Request, profile};
+use crate::{Compiler, Diagnostic, Error, Fault, Result, Source, codes};
+
+/// Mending one error can bring another to light.
+const FIX_ROUNDS: usize = 4;
+const SHOWN_REASONS: usize = 12;
+const PLATFORMS: [(&str, &str); 2] = [("webgl1", "100"), ("webgl2", "300es")];
+
+/// What one version, profile or platform makes of a shader.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// A version such as `330`, `300es` or `330compatibility`, or `webgl1` or `webgl2`.
+    pub target: String,
+    /// Why it refuses the shader. It accepts it if there are none.
+    pub errors: Vec<Diagnostic>,
+    /// Changes that together were found to make it accept the shader, if there are such.
+    pub fix: Vec<String>,
+    profile: Profile,
+    is_platform: bool,
+}
+
+/// The verdicts on one shader, with nothing but its `#version` line changed. It prints as a table.
+#[derive(Clone, Debug)]
+pub struct Compatibility {
+    path: String,
+    verdicts: Vec<Verdict>,
+}
+
+/// Every version, then every compatibility profile, then the platforms.
+fn targets() -> Vec<Verdict> {
+    let verdict = |target, profile, is_platform| Verdict {
+        target,
+        errors: Vec::new(),
+        fix: Vec::new(),
+        profile,
+        is_platform,
+    };
+    let compatible = parser::Version::all()
+        .filter(|version| version.has_profiles())
+        .map(|version| Profile { version, compatibility: true });
+    let versions = parser::Version::all()
+        .map(Profile::core)
+        .chain(compatible)
+        .map(|profile| verdict(profile.key(), profile, false));
+    versions.chain(PLATFORMS.map(|(name, key)| verdict(name.into(), profile(key), true))).collect()
+}
+
+/// The name by which [`Verdict::target`] knows a version or platform.
+pub(crate) fn target_key(name: &str) -> Result<String> {
+    let key = name.parse::<Profile>().map_or(name.trim().to_lowercase(), Profile::key);
+    let known: Vec<_> = targets().into_iter().map(|verdict| verdict.target).collect();
+    known.contains(&key).then_some(key).ok_or_else(|| {
+        Error::new(codes::USAGE, format!("there is no version or platform `{name}`"))
+            .among(name, known)
+    })
+}
+
+/// Applies the first fix of each error, and describes them. `None` if some error has none.
+fn mend(source: &Source, errors: &[Diagnostic]) -> Option<(Source, Vec<String>)> {
+    let sources = &errors.first()?.sources;
+    let mut fixes: Vec<&Fix> = Vec::new();
+    for fix in errors
+        .iter()
+        .map(|error| error.inner.fixes.first())
+        .collect::<Option<Vec<_>>>()?
+        .into_iter()
+        .flatten()
+    {
+        fixes.extend((!fixes.contains(&fix)).then_some(fix));
+    }
+    let text = source.text.replace("\r\n", "\n").replace('\r', "\n");
+    let own = |span: Span| {
+        Some(sources.file_of(span))
+            .filter(|file| file.name == source.name && span.macro_origin().is_none())
+            .map(|file| file.range(span))
+    };
+    let after_directives = |is_first: bool| {
+        let ends = text.split_inclusive('\n').scan(0, |end, line| {
+            Some((line.trim_start(), std::mem::replace(end, *end + line.len()) + line.len()))
+        });
+        let is_early = |line: &str| {
+            line.strip_prefix('#').is_some_and(|rest| {
+                rest.trim_start().starts_with(if is_first { "version" } else { "extension" })
+            })
+        };
+        ends.filter(|(line, _)| is_early(line)).last().map(|(_, end)| end)
+    };
+    let (version_end, mut edits, mut described) =
+        (after_directives(true).unwrap_or(0), Vec::new(), Vec::new());
+    for fix in fixes {
+        let (range, new, description) = match fix {
+            Fix::Enable(extension) => {
+                let line = format!("#extension {} : require", extension.name());
+                (version_end..version_end, format!("{line}\n"), format!("add `{line}`"))
+            }
+            Fix::Declare(line) => {
+                let at = after_directives(false).unwrap_or(version_end);
+                (at..at, format!("{line}\n"), format!("add `{line}`"))
+            }
+            Fix::Replace(span, new) if new.is_empty() => {
+                (own(*span)?, String::new(), format!("remove `{}`", sources.text(*span)))
+            }
+            Fix::Replace(span, new) => {
+                (own(*span)?, new.clone(), format!("replace `{}` by `{new}`", sources.text(*span)))
+            }
+            Fix::Wrap(span, constructor) => {
+                let new = format!("{constructor}({})", sources.text(*span));
+                (own(*span)?, new.clone(), format!("replace `{}` by `{new}`", sources.text(*span)))
+            }
+        };
+        edits.push((range, !matches!(fix, Fix::Enable(_)), new));
+        described.extend((!described.contains(&description)).then_some(description));
+    }
+    edits.sort_by_key(|(range, is_late, _)| (range.start, range.end, *is_late));
+    let (mut mended, mut done) = (String::new(), 0);
+    for (range, _, new) in edits {
+        // An edit inside another waits for the next round.
+        if range.start >= done {
+            mended.extend([&text[done..range.start], &new]);
+            done = range.end;
+        }
+    }
+    Some((Source { text: mended + &text[done..], ..source.clone() }, described))
+}
+
+impl Compiler {
+    /// Tries a shader in every version, in the compatibility profiles and in WebGL.
+    ///
+    /// ```
+    /// let source = glslrun::Source::new("a.vert", "void main() { gl_Position = vec4(bitCount(7)); }");
+    /// let report = glslrun::Compiler::new().compat(&source)?;
+    /// assert!(report.accepts("400") && !report.accepts("330"));
+    /// assert_eq!(report.verdict("330").unwrap().fix, ["add `#extension GL_ARB_gpu_shader5 : require`"]);
+    /// # Ok::<(), glslrun::Error>(())
+    /// ```
+    pub fn compat(&self, source: &Source) -> Result<Compatibility> {
+        let stage = source.find_stage(self.stage)?.inner();
+        let errors = |source: &Source, verdict: &Verdict| -> Result<Vec<Diagnostic>> {
+            let mut request = Request {
+                profile: Some(verdict.profile),
+                overrides_version: true,
+                ..Request::new(source, stage, self)
+            };
+            request.mode.is_webgl = verdict.is_platform;
+            let mut front = Front::default();
+            front.add(self, &request);
+            match front.finish(self) {
+                Ok(_) => Ok(Vec::new()),
+                Err(error)
+                    if error.fault == Fault::Shader
+                        && error
+                            .diagnostics
+                            .iter()
+                            .all(|d| d.inner.code != parser::codes::INCLUDE) =>
+                {
+                    Ok(error.diagnostics.into_iter().filter(Diagnostic::is_error).collect())
+                }
+                Err(error) => Err(error),
+            }
+        };
+        let judge = |mut verdict: Verdict| {
+            verdict.errors = errors(source, &verdict)?;
+            let (mut current, mut left, mut changes) =
+                (source.clone(), verdict.errors.clone(), Vec::new());
+            for _ in 0..FIX_ROUNDS {
+                let Some((mended, described)) = mend(&current, &left) else { break };
+                changes.extend(described);
+                (left, current) = (errors(&mended, &verdict)?, mended);
+            }
+            verdict.fix = if left.is_empty() { changes } else { Vec::new() };
+            Ok(verdict)
+        };
+        Ok(Compatibility {
+            path: source.name.clone(),
+            verdicts: targets()
+                .into_par_iter()
+                .map(judge)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .collect::<Result<_>>()?,
+        })
+    }
+}
+
+/// Names targets briefly, as in `1.10-3.30, ES 1.00, WebGL 1`.
+fn summarize(verdicts: &[&Verdict]) -> String {
+    let versions: VersionSet = verdicts
+        .iter()
+        .filter(|verdict| !verdict.is_platform)
+        .map(|verdict| verdict.profile.version)
+        .collect();
+    let platforms = verdicts
+        .iter()
+        .filter(|verdict| verdict.is_platform)
+        .map(|verdict| verdict.target.replace("webgl", "WebGL "));
+    Some(versions.to_string())
+        .filter(|text| !text.is_empty())
+        .into_iter()
+        .chain(platforms)
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+impl Compatibility {
+    /// All the verdicts.
+    pub fn verdicts(&self) -> &[Verdict] {
+        &self.verdicts
+    }
+
+    /// The verdict of a version, such as `330` or `300es`, or of `webgl1` or `webgl2`.
+    pub fn verdict(&self, target: &str) -> Option<&Verdict> {
+        let key = target_key(target).ok()?;
+        self.verdicts.iter().find(|verdict| verdict.target == key)
+    }
+
+    /// Whether that version or platform exists and accepts the shader.
+    pub fn accepts(&self, target: &str) -> bool {
+        self.verdict(target).is_some_and(|verdict| verdict.errors.is_empty())
+    }
+
+    /// The core profiles and the platforms.
+    fn columns(&self) -> impl Iterator<Item = &Verdict> {
+        self.verdicts.iter().filter(|verdict| !verdict.profile.compatibility)
+    }
+
+    /// One table for several shaders, and then the reasons and fixes for each.
+    pub(crate) fn table(reports: &[&Compatibility]) -> String {
+        let Some(first) = reports.first() else { return String::new() };
+        let mut text =
+            first.columns().map(|verdict| verdict.target.as_str()).collect::<Vec<_>>().join(" ")
+                + "\n";
+        for report in reports {
+            let cell = |verdict: &Verdict| {
+                format!(
+                    "{:1$}",
+                    if verdict.errors.is_empty() {
+                        "yes"
+                    } else if verdict.fix.is_empty() {
+                        " - "
+                    } else {
+                        "fix"
+                    },
+                    verdict.target.len()
+                )
+            };
+            text += &format!(
+                "{}  {}\n",
+                report.columns().map(cell).collect::<Vec<_>>().join(" "),
+                report.path
+            );
+        }
+        reports
+            .iter()
+            .filter(|report| report.columns().any(|verdict| !verdict.errors.is_empty()))
+            .for_each(|report| text += &format!("\n{}", report.explanation()));
+        crate::diagnostic::printable(&text)
+    }
+
+    fn explanation(&self) -> String {
+        let mut reasons: BTreeMap<_, Vec<&Verdict>> = BTreeMap::new();
+        let mut fixes: Vec<(&[String], Vec<&Verdict>)> = Vec::new();
+        for verdict in self.columns() {
+            for error in &verdict.errors {
+                let (profile, place) = (
+                    verdict.profile,
+                    (
+                        error.file().unwrap_or(&self.path),
+                        error.position().map_or(0, |position| position.0),
+                    ),
+                );
+                let general = error
+                    .message()
+                    .replace(&format!(", but this is {profile}"), "")
+                    .replace(&format!(", and this is {profile}"), "");
+                let general = general.replace(&format!(" in {profile}"), " here");
+                reasons.entry((place, general)).or_default().push(verdict);
+            }
+            match fixes.iter_mut().find(|(fix, _)| *fix == verdict.fix) {
+                Some((_, verdicts)) => verdicts.push(verdict),
+                None => fixes
+                    .extend((!verdict.fix.is_empty()).then(|| (&verdict.fix[..], vec![verdict]))),
+            }
+        }
+        let (mut text, mut last_place) = (String::new(), None);
+        for (((file, line), message), verdicts) in reasons.iter().take(SHOWN_REASONS) {
+            if last_place.replace((file, line)) != Some((file, line)) {
+                text += &format!("{file}:{line}\n");
+            }
+            let mut verdicts = verdicts.clone();
+            verdicts.dedup_by_key(|verdict| &verdict.target);
+            text += &format!("    {}: {message}\n", summarize(&verdicts));
+        }
+        if reasons.len() > SHOWN_REASONS {
+            text += &format!(
+                "and {} more reasons; `--format json` has them all\n",
+                reasons.len() - SHOWN_REASONS
+            );
+        }
+        let is_rescued = |verdict: &&Verdict| {
+            verdict.profile.compatibility
+                && verdict.errors.is_empty()
+                && !self.accepts(&verdict.profile.version.key())
+        };
+        let rescued: Vec<_> = self.verdicts.iter().filter(is_rescued).collect();
+        if !rescued.is_empty() {
+            text += &format!("the compatibility profile accepts it in {}\n", summarize(&rescued));
+        }
+        fixes.iter().for_each(|(fix, verdicts)| {
+            text += &format!("fix for {}: {}\n", summarize(verdicts), fix.join("; "))
+        });
+        text
+    }
+}
+
+impl fmt::Display for Compatibility {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&Compatibility::table(&[self]))
+    }
+}
+
+impl serde::Serialize for Compatibility {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let group = |is_platform: bool, compatibility: bool| {
+            let own = self.verdicts.iter().filter(|verdict| {
+                (verdict.is_platform, verdict.profile.compatibility) == (is_platform, compatibility)
+            });
+            let (accepted, rejected): (Vec<_>, Vec<_>) =
+                own.partition(|verdict| verdict.errors.is_empty());
+            let rejected: serde_json::Map<_, _> = rejected
+                .iter()
+                .map(|verdict| (verdict.target.clone(), json!(verdict.errors)))
+                .collect();
+            json!({"accepted": accepted.iter().map(|verdict| &verdict.target).collect::<Vec<_>>(), "rejected": rejected})
+        };
+        let fixes: serde_json::Map<_, _> = self
+            .verdicts
+            .iter()
+            .filter(|verdict| !verdict.fix.is_empty())
+            .map(|verdict| (verdict.target.clone(), json!(verdict.fix)))
+            .collect();
+        let core = group(false, false);
+        let all = json!({
+            "path": self.path, "accepted": core["accepted"], "rejected": core["rejected"],
+            "compatibility": group(false, true), "platforms": group(true, false), "fixes": fixes,
+        });
+        all.serialize(serializer)
+    }
+}

@@ -1,0 +1,172 @@
+//! The options that apply to a source, and the ways to use one.
+
+use std::path::PathBuf;
+
+use glslrun_eval::link::Completeness;
+use glslrun_parser::Form;
+
+use crate::front::{Front, Part, Request, comment_allows};
+use crate::{Diagnostic, Inputs, Outcome, Result, Shader, Source, Stage, Value, Version};
+
+/// What an undefined result does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Undefined {
+    /// The run fails.
+    Error,
+    /// It is reported among the [`Outcome`]'s diagnostics.
+    #[default]
+    Warn,
+    /// It is not tracked, which is a little faster.
+    Allow,
+}
+
+/// Compiles, checks and evaluates GLSL. Its options are those of the command line.
+///
+/// ```
+/// let compiler = glslrun::Compiler::new().version("330".parse()?);
+/// let error = compiler.eval("bitCount(7)", &glslrun::Inputs::new()).unwrap_err();
+/// assert_eq!(error.diagnostics()[0].code(), "unavailable");
+/// # Ok::<(), glslrun::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Compiler {
+    pub(crate) version: Option<Version>,
+    pub(crate) stage: Option<Stage>,
+    pub(crate) include_folders: Vec<PathBuf>,
+    pub(crate) confinement: Option<Vec<PathBuf>>,
+    pub(crate) allowed: Vec<String>,
+    pub(crate) undefined: Undefined,
+    pub(crate) is_testing: bool,
+    pub(crate) libraries: Vec<Source>,
+    pub(crate) defines: Vec<(String, String)>,
+}
+
+impl Compiler {
+    /// The default options.
+    pub fn new() -> Compiler {
+        Compiler::default()
+    }
+
+    /// The version of a source without `#version`.
+    pub fn version(self, version: Version) -> Compiler {
+        Compiler { version: Some(version), ..self }
+    }
+
+    /// The stage of a snippet, and of a source whose name gives none.
+    pub fn stage(self, stage: Stage) -> Compiler {
+        Compiler { stage: Some(stage), ..self }
+    }
+
+    /// Defines a macro.
+    pub fn define(mut self, name: impl Into<String>, text: impl Into<String>) -> Compiler {
+        self.defines.push((name.into(), text.into()));
+        self
+    }
+
+    /// Adds a folder in which `#include` looks.
+    pub fn include_folder(mut self, folder: impl Into<PathBuf>) -> Compiler {
+        self.include_folders.push(folder.into());
+        self
+    }
+
+    /// Lets `#include` read only files within these folders. With none, it reads nothing.
+    pub fn confine_includes(self, folders: impl IntoIterator<Item = PathBuf>) -> Compiler {
+        Compiler { confinement: Some(folders.into_iter().collect()), ..self }
+    }
+
+    /// Makes a source's functions, variables and macros visible to snippets.
+    pub fn with(mut self, library: Source) -> Compiler {
+        self.libraries.push(library);
+        self
+    }
+
+    /// Sets what an undefined result does.
+    pub fn undefined(self, undefined: Undefined) -> Compiler {
+        Compiler { undefined, ..self }
+    }
+
+    /// Silences the warnings or undefined results that have this code.
+    pub fn allow(mut self, code: impl Into<String>) -> Compiler {
+        self.allowed.push(code.into());
+        self
+    }
+
+    /// Defines `GLSLRUN_TEST`, `assert`, `assert_eq` and `assert_near`, as `glslrun test` does.
+    pub fn testing(self) -> Compiler {
+        Compiler { is_testing: true, ..self.define("GLSLRUN_TEST", "1") }
+    }
+
+    /// Accepts or rejects one shader, as a conforming compiler does.
+    pub fn check(&self, source: &Source) -> Result<Outcome<()>> {
+        Ok(self.front(std::slice::from_ref(source))?.finish(self)?.map(drop))
+    }
+
+    /// Compiles and links shaders as one program, which may lack stages.
+    pub fn link(&self, sources: &[Source]) -> Result<Outcome<Shader>> {
+        self.build(self.front(sources)?, Completeness::Separable)
+    }
+
+    /// Compiles a shader, or a library that has no `main`, for calling its functions or running it.
+    pub fn compile(&self, source: &Source) -> Result<Outcome<Shader>> {
+        let front = self.front(std::slice::from_ref(source))?;
+        let has_main = front.modules.iter().any(|module| module.main().is_some());
+        self.build(
+            front,
+            if has_main { Completeness::Separable } else { Completeness::Fragmentary },
+        )
+    }
+
+    /// Evaluates a snippet: declarations and statements, and then an expression.
+    pub fn eval(&self, snippet: &str, inputs: &Inputs) -> Result<Outcome<Value>> {
+        self.snippet(&Source::new("<snippet>", snippet))?.and_then(|shader| shader.evaluate(inputs))
+    }
+
+    pub(crate) fn snippet(&self, source: &Source) -> Result<Outcome<Shader>> {
+        let of_library = self.libraries.iter().find_map(|library| library.find_stage(None).ok());
+        let mut request = Request::new(
+            source,
+            self.stage.or(of_library).unwrap_or(Stage::Fragment).inner(),
+            self,
+        );
+        let libraries = self.libraries.iter().map(|source| Part { source, form: Form::Shader });
+        request.parts = libraries.chain([Part { source, form: Form::Snippet }]).collect();
+        request.mode.is_snippet = true;
+        let mut front = Front::default();
+        front.add(self, &request);
+        self.build(front, Completeness::Fragmentary)
+    }
+
+    fn front(&self, sources: &[Source]) -> Result<Front> {
+        let mut front = Front::default();
+        for source in sources {
+            front.add(self, &Request::new(source, source.find_stage(self.stage)?.inner(), self));
+        }
+        Ok(front)
+    }
+
+    pub(crate) fn build(
+        &self,
+        mut front: Front,
+        completeness: Completeness,
+    ) -> Result<Outcome<Shader>> {
+        front.link(completeness);
+        Ok(front.finish(self)?.map(|(modules, sources)| Shader::new(modules, sources, self)))
+    }
+
+    /// The `-D` macros as a source.
+    pub(crate) fn definitions(&self) -> Option<Source> {
+        let one_line = |text: &str| text.replace(['\n', '\r'], " ");
+        let lines = self
+            .defines
+            .iter()
+            .map(|(name, text)| format!("#define {} {}\n", one_line(name), one_line(text)));
+        (!self.defines.is_empty()).then(|| Source::new("<command line>", lines.collect::<String>()))
+    }
+
+    pub(crate) fn silences(&self, diagnostic: &Diagnostic) -> bool {
+        let code = diagnostic.code();
+        self.allowed.iter().any(|allowed| allowed == code)
+            || diagnostic.span().is_some_and(|span| comment_allows(&diagnostic.sources, span, code))
+    }
+}

@@ -1,0 +1,113 @@
+//! Runs a snippet, or calls a function, outside any pipeline.
+//!
+//! The invocation is the first of its kind: the fragment at pixel (0, 0), vertex 0, or the first
+//! of a single work group. Other inputs are zero.
+
+use std::sync::Arc;
+
+use glslrun_eval::{Entry, Module};
+use glslrun_vm::{Buffer, Mask};
+
+use super::kernel::{Kernel, Shape};
+use super::reports::Invocation;
+use super::state::State;
+use super::workers::{Worker, share};
+use super::{Budget, Program};
+use crate::{Diagnostic, Error, Outcome, Result, codes};
+
+/// One word of a built-in input. `corner` is the lane's place in its quad.
+fn builtin_input(name: &str, word: usize, corner: usize) -> u32 {
+    match name {
+        "gl_FragCoord" => {
+            [(corner & 1) as f32 + 0.5, (corner >> 1) as f32 + 0.5, 0.5, 1.0][word].to_bits()
+        }
+        "gl_HelperInvocation" => u32::from(corner != 0),
+        "gl_FrontFacing" | "gl_NumWorkGroups" => 1,
+        _ => 0,
+    }
+}
+
+impl Program {
+    /// The kernel for up to `count` calls at once.
+    pub fn callable(
+        &self,
+        module: &Module,
+        state: &State,
+        entry: Entry,
+        count: usize,
+    ) -> Result<Arc<Kernel>> {
+        let kernel = self.kernel(module, state, Shape::new(module.stage, entry, 1, count))?;
+        match kernel.lowered.reads_neighbours {
+            true => self.kernel(module, state, Shape::new(module.stage, entry, 4, count)),
+            false => Ok(kernel),
+        }
+    }
+
+    /// Makes `count` calls. `arguments` holds the words of each in turn, and so does the result.
+    pub fn invoke(
+        &self,
+        module: &Module,
+        kernel: &Kernel,
+        buffers: &[Buffer],
+        (count, arguments): (usize, &[u32]),
+        budget: Budget,
+    ) -> Result<Outcome<Vec<u32>>> {
+        let (lowered, spacing) = (&kernel.lowered, kernel.shape.lanes_per_unit);
+        let (given, returned) = (lowered.arguments.len(), lowered.results.len());
+        // Each call has one more word, which says that it finished.
+        let mut results = vec![0; count * (returned + 1)];
+        let batch = |worker: &mut Worker, (index, results): (usize, &mut [u32])| {
+            let (first, calls) = (index * kernel.units, results.len() / (returned + 1));
+            for (port, word) in lowered
+                .inputs
+                .iter()
+                .flat_map(|port| port.words.clone().map(move |word| (port, word)))
+            {
+                let lanes =
+                    worker.machine.input_mut(word).iter_mut().take(calls * spacing).enumerate();
+                lanes.for_each(|(lane, slot)| {
+                    *slot = builtin_input(
+                        &module[port.variable].name,
+                        word - port.words.start,
+                        lane % spacing,
+                    )
+                });
+            }
+            for (offset, word) in lowered.arguments.clone().enumerate() {
+                for (call, lanes) in
+                    worker.machine.input_mut(word).chunks_mut(spacing).take(calls).enumerate()
+                {
+                    lanes.fill(arguments[(first + call) * given + offset]);
+                }
+            }
+            let who = |lane: usize| {
+                (lane % spacing == 0).then_some(if count == 1 {
+                    Invocation::Only
+                } else {
+                    Invocation::Call(first + lane / spacing)
+                })
+            };
+            worker.run(&Mask::first(calls * spacing), 0, who)?;
+            for (call, words) in results.chunks_mut(returned + 1).enumerate() {
+                words.iter_mut().zip(lowered.results.clone()).for_each(|(slot, word)| {
+                    *slot = worker.machine.output(word, call * spacing) as u32
+                });
+                words[returned] = worker.machine.finished().contains(call * spacing).into();
+            }
+            Ok(())
+        };
+        let tasks = results.chunks_mut(kernel.units * (returned + 1)).enumerate();
+        let seen = share(kernel, buffers, budget, tasks, batch)
+            .map_err(|halt| self.halted(kernel, halt, budget))?;
+        let diagnostics: Vec<Diagnostic> = self.report(kernel, seen, count as u64);
+        let outcome = Outcome::new(
+            results.chunks(returned + 1).flat_map(|words| &words[..returned]).copied().collect(),
+            diagnostics,
+        )?;
+        if results.chunks(returned + 1).any(|words| words[returned] == 0) {
+            return Err(Error::new(codes::DISCARDED, "the fragment was discarded before the end")
+                .after(&outcome.diagnostics));
+        }
+        Ok(outcome)
+    }
+}

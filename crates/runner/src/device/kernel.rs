@@ -1,0 +1,169 @@
+//! One entry point of one stage, lowered and compiled for a shape of batch.
+
+use std::sync::{Arc, PoisonError};
+
+use glslrun_eval::resources::UNIFORM_SLOT;
+use glslrun_eval::{Bindings, Entry, Lowered, Module, Options, format::Format};
+use glslrun_ir::{Inst, Memory};
+use glslrun_parser::Stage;
+use glslrun_vm::{Buffer, Executable};
+
+use super::Program;
+use super::state::State;
+use crate::{Error, Result, Undefined, codes, limits};
+
+/// How many lanes a batch has when nothing stands against it.
+pub const LANES: usize = 256;
+/// A batch gets fewer lanes while its registers and local arrays would take more than this.
+const COMFORTABLE_BYTES: u64 = 32 << 20;
+const CACHED_KERNELS: usize = 64;
+
+/// Whether the units of work of a batch may be run at the same time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// Yes, even if they write to buffers: the caller watches for conflicts.
+    Any,
+    /// Only if they write to no buffer.
+    Kept,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shape {
+    pub stage: Stage,
+    pub entry: Entry,
+    pub targets: Vec<(u32, Format)>,
+    pub lanes_per_unit: usize,
+    /// The most units of work that there is a use for in one batch.
+    pub most_units: usize,
+    pub order: Order,
+}
+
+pub struct Kernel {
+    pub shape: Shape,
+    bindings: Bindings,
+    pub lowered: Lowered,
+    pub executable: Executable,
+    /// The units of work in a batch.
+    pub units: usize,
+    /// The buffer slots that it touches, each with whether it writes to it.
+    slots: Vec<(usize, bool)>,
+    pub reads_what_it_writes: bool,
+}
+
+impl Shape {
+    pub fn new(stage: Stage, entry: Entry, lanes_per_unit: usize, most_units: usize) -> Shape {
+        let most_units = most_units.clamp(1, (LANES / lanes_per_unit).max(1));
+        Shape { stage, entry, targets: Vec::new(), lanes_per_unit, most_units, order: Order::Kept }
+    }
+}
+
+impl Program {
+    /// What the code depends on. Uniforms that are loaded at run time are left out.
+    fn bindings(&self, state: &State) -> Bindings {
+        let (words, mut handles) = (&state.slots[UNIFORM_SLOT as usize].stored, Vec::new());
+        for uniform in self.resources.uniforms.iter().filter(|uniform| uniform.ty.contains_opaque())
+        {
+            handles.resize((uniform.offset + uniform.arrangement.size) as usize, 0);
+            uniform.arrangement.for_each_scalar(uniform.offset, 0, &mut |at, _, is_opaque| {
+                handles[at as usize] = if is_opaque { words[at as usize] } else { 0 };
+            });
+        }
+        Bindings { handles: handles.into(), ..state.bindings.clone() }
+    }
+
+    pub fn kernel(&self, module: &Module, state: &State, shape: Shape) -> Result<Arc<Kernel>> {
+        let (bindings, cache) =
+            (self.bindings(state), || self.kernels.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(kernel) =
+            cache().iter().find(|kernel| kernel.shape == shape && kernel.bindings == bindings)
+        {
+            return Ok(kernel.clone());
+        }
+        let options = Options {
+            entry: shape.entry,
+            tracks_undefined: self.compiler.undefined != Undefined::Allow,
+            allowed: self.compiler.allowed.clone(),
+            targets: shape.targets.clone(),
+        };
+        let lowered = glslrun_eval::lower(module, &self.resources, &bindings, &options)
+            .map_err(|error| self.fail(*error))?;
+        let kernel = Arc::new(Kernel::new(shape, bindings, lowered)?);
+        let mut cache = cache();
+        cache.truncate(CACHED_KERNELS);
+        cache.insert(0, kernel.clone());
+        Ok(kernel)
+    }
+}
+
+impl Kernel {
+    fn new(shape: Shape, bindings: Bindings, lowered: Lowered) -> Result<Kernel> {
+        let (program, written) = (&lowered.program, lowered.program.written_memories());
+        let slot_of = |(memory, &is_written): (&Memory, &bool)| {
+            if let Memory::Buffer { slot } = *memory {
+                Some((slot as usize, is_written))
+            } else {
+                None
+            }
+        };
+        let slots: Vec<_> = program.memories.iter().zip(&written).filter_map(slot_of).collect();
+        let reads_what_it_writes = program.instructions().any(|inst| match inst {
+            Inst::Load { memory, .. } | Inst::Atomic { memory, .. } => {
+                written[memory.index()]
+                    && matches!(program.memories[memory.index()], Memory::Buffer { .. })
+            }
+            _ => false,
+        });
+        let is_alone = shape.order == Order::Kept && slots.iter().any(|slot| slot.1);
+        let mut units = if is_alone { 1 } else { shape.most_units };
+        let mut executable = Executable::new(program, units, shape.lanes_per_unit);
+        if executable.machine_bytes() > COMFORTABLE_BYTES && units > 1 {
+            units = (units as u64 * COMFORTABLE_BYTES / executable.machine_bytes()).max(1) as usize;
+            executable = Executable::new(program, units, shape.lanes_per_unit);
+        }
+        if executable.machine_bytes() > limits::MACHINE_BYTES {
+            let message = format!(
+                "the variables of the invocations that run together need more than {} MiB",
+                limits::MACHINE_BYTES >> 20
+            );
+            return Err(Error::new(codes::LIMIT, message));
+        }
+        Ok(Kernel { shape, bindings, lowered, executable, units, slots, reads_what_it_writes })
+    }
+
+    pub fn writes(&self) -> bool {
+        self.slots.iter().any(|slot| slot.1)
+    }
+
+    /// Copies of the buffers that it touches.
+    pub fn buffers(&self, state: &State) -> Result<Vec<Buffer>> {
+        let mut buffers: Vec<_> = state.slots.iter().map(|_| Buffer::new(&[], 0)).collect();
+        if self.slots.iter().map(|&(index, _)| state.slots[index].length).sum::<usize>()
+            > limits::DATA_BYTES / 4
+        {
+            return Err(Error::new(
+                codes::LIMIT,
+                format!("the buffers and textures need more than {} MiB", limits::DATA_BYTES >> 20),
+            ));
+        }
+        for &(index, is_written) in &self.slots {
+            let buffer = Buffer::new(&state.slots[index].stored, state.slots[index].length);
+            buffers[index] = if is_written && self.shape.order == Order::Any {
+                buffer.guarded()
+            } else {
+                buffer
+            };
+        }
+        Ok(buffers)
+    }
+
+    /// Puts what it wrote back into the state.
+    pub fn commit(&self, buffers: Vec<Buffer>, state: &mut State) {
+        for (index, buffer) in buffers
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| self.slots.contains(&(*index, true)))
+        {
+            state.slots[index] = buffer.into_words().into();
+        }
+    }
+}

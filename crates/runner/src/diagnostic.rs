@@ -1,0 +1,212 @@
+//! Diagnostics that carry their sources with them, and how they print.
+
+use std::fmt;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use glslrun_parser::{self as parser, Code, SourceFile, SourceMap, Span};
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+/// A span that is longer than this is shown by its first line alone.
+const SHOWN_BYTES: usize = 400;
+
+/// How serious a [`Diagnostic`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// Something to know.
+    Note,
+    /// Something that is probably a mistake.
+    Warning,
+    /// Something that made the call fail.
+    Error,
+}
+
+/// A message about a shader or a call. It prints as on the command line, with the source's line.
+#[derive(Clone)]
+pub struct Diagnostic {
+    pub(crate) inner: Box<parser::Diagnostic>,
+    pub(crate) sources: Arc<SourceMap>,
+}
+
+impl Diagnostic {
+    pub(crate) fn new(inner: parser::Diagnostic, sources: &Arc<SourceMap>) -> Diagnostic {
+        Diagnostic { inner: inner.into(), sources: sources.clone() }
+    }
+
+    /// An error that is about no place in a source.
+    pub(crate) fn plain(code: &'static Code, message: impl fmt::Display) -> Diagnostic {
+        Diagnostic::new(parser::Diagnostic::error(code, None, message), &Arc::default())
+    }
+
+    /// How serious it is.
+    pub fn severity(&self) -> Severity {
+        match self.inner.severity {
+            parser::Severity::Note => Severity::Note,
+            parser::Severity::Warning => Severity::Warning,
+            parser::Severity::Error => Severity::Error,
+        }
+    }
+
+    /// The stable name of its kind, such as `bitfield-range`.
+    pub fn code(&self) -> &'static str {
+        self.inner.code.name
+    }
+
+    /// Its first line.
+    pub fn message(&self) -> &str {
+        &self.inner.message
+    }
+
+    /// Its notes and then its help, one line each.
+    pub fn notes(&self) -> Vec<String> {
+        let labels = self
+            .inner
+            .labels
+            .iter()
+            .map(|(span, caption)| format!("{}: {caption}", self.sources.describe(*span)));
+        labels
+            .chain(self.inner.notes.clone())
+            .chain(self.inclusions())
+            .chain(self.inner.helps.clone())
+            .collect()
+    }
+
+    /// The name of the source that it is about.
+    pub fn file(&self) -> Option<&str> {
+        self.span().map(|span| self.sources.file_of(span).name.as_str())
+    }
+
+    /// Its line and column, both from 1. Columns count characters.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        let position = self.span().map(|span| self.sources.file_of(span).position(span))?;
+        Some((position.line, position.column))
+    }
+
+    pub(crate) fn span(&self) -> Option<Span> {
+        self.inner.span.filter(|&span| span != Span::default())
+    }
+
+    pub(crate) fn is_error(&self) -> bool {
+        self.severity() == Severity::Error
+    }
+
+    /// Whether it reports an undefined result.
+    pub(crate) fn is_undefined_result(&self) -> bool {
+        glslrun_eval::rules::ALL.contains(&self.inner.code)
+    }
+
+    fn inclusions(&self) -> impl Iterator<Item = String> {
+        let includer = |span: &Span| self.sources.file_of(*span).included_at;
+        let chain = std::iter::successors(self.span().as_ref().and_then(includer), includer);
+        chain.take(8).map(|span| format!("included from {}", self.sources.describe(span)))
+    }
+
+    /// The places to mark, grouped by file, the diagnostic's own first.
+    fn marks(&self) -> Vec<(&SourceFile, Vec<(Span, AnnotationKind, &str)>)> {
+        let own = self.span().map(|span| (span, AnnotationKind::Primary, ""));
+        let in_macro = self
+            .span()
+            .and_then(Span::macro_origin)
+            .map(|span| (span, AnnotationKind::Context, "from this macro"));
+        let labels = self.inner.labels.iter().filter(|label| label.0 != Span::default());
+        let labels =
+            labels.map(|(span, caption)| (*span, AnnotationKind::Context, caption.as_str()));
+        let mut files: Vec<(&SourceFile, Vec<_>)> = Vec::new();
+        for mark in own.into_iter().chain(labels).chain(in_macro) {
+            let file = self.sources.file_of(mark.0);
+            match files.iter_mut().find(|(other, _)| other.start == file.start) {
+                Some((_, marks)) => marks.push(mark),
+                None => files.push((file, vec![mark])),
+            }
+        }
+        files
+    }
+
+    pub(crate) fn render(&self, renderer: &Renderer) -> String {
+        let level = match self.severity() {
+            Severity::Note => Level::NOTE,
+            Severity::Warning => Level::WARNING,
+            Severity::Error => Level::ERROR,
+        };
+        let snippets = self.marks().into_iter().map(|(file, marks)| {
+            let range = |span: Span| {
+                let (range, first_line) =
+                    (file.range(span), file.line_range(file.line(span.start)));
+                if range.len() > SHOWN_BYTES {
+                    range.start..range.end.min(first_line.end)
+                } else {
+                    range
+                }
+            };
+            // Only the marked lines are handed over, so that the cost does not grow with the file.
+            let lines = marks
+                .iter()
+                .flat_map(|mark| [range(mark.0).start, range(mark.0).end])
+                .map(|at| file.line(file.start + at as u32));
+            let (first, last) = (lines.clone().min().unwrap_or(1), lines.max().unwrap_or(1));
+            let shown = file.line_range(first).start..file.line_range(last).end;
+            let annotations = marks.into_iter().map(|(span, kind, caption)| {
+                let range = range(span);
+                kind.span(range.start - shown.start..range.end - shown.start)
+                    .label(Some(caption).filter(|text| !text.is_empty()))
+            });
+            Snippet::source(&file.text[shown.clone()])
+                .line_start(first)
+                .path(&file.name)
+                .annotations(annotations)
+        });
+        let notes = self
+            .inner
+            .notes
+            .iter()
+            .cloned()
+            .chain(self.inclusions())
+            .map(|note| Level::NOTE.message(printable(&note)));
+        let helps = self.inner.helps.iter().map(|help| Level::HELP.message(printable(help)));
+        let title = level.primary_title(self.message()).id(self.code());
+        renderer.render(&[Group::with_title(title).elements(snippets).elements(notes.chain(helps))])
+    }
+}
+
+/// Text in which nothing can steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars()
+        .map(
+            |c| {
+                if c.is_control() && c != '\n' && c != '\t' {
+                    char::REPLACEMENT_CHARACTER
+                } else {
+                    c
+                }
+            },
+        )
+        .collect()
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Serialize for Diagnostic {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Diagnostic", 7)?;
+        fields.serialize_field("severity", &self.severity())?;
+        fields.serialize_field("code", self.code())?;
+        fields.serialize_field("message", self.message())?;
+        fields.serialize_field("notes", &self.notes())?;
+        fields.serialize_field("file", &self.file())?;
+        fields.serialize_field("line", &self.position().map(|position| position.0))?;
+        fields.serialize_field("column", &self.position().map(|position| position.1))?;
+        fields.end()
+    }
+}

@@ -1,0 +1,137 @@
+//! Vertices that the caller gives.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use glslrun_eval::{Module, Storage, Type};
+
+use crate::device::vertices::{Attribute, Topology, Vertices};
+use crate::{Error, Result, Value, codes, files, limits};
+
+/// Vertices to draw, from JSON such as this:
+///
+/// ```json
+/// {"primitive": "triangles", "attributes": {"position": [[-1, -1], [1, -1], [0, 1]]}}
+/// ```
+///
+/// `indices`, `count`, `instances` and `depth_test` are optional further keys.
+#[derive(Clone, Debug, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Mesh {
+    primitive: Option<String>,
+    #[serde(default)]
+    attributes: BTreeMap<String, Vec<serde_json::Value>>,
+    indices: Option<Vec<u32>>,
+    count: Option<u32>,
+    instances: Option<u32>,
+    #[serde(default)]
+    pub(crate) depth_test: bool,
+}
+
+impl std::str::FromStr for Mesh {
+    type Err = Error;
+
+    fn from_str(json: &str) -> Result<Mesh> {
+        serde_json::from_str(json).map_err(|error| {
+            Error::new(codes::INPUT, format!("the vertices are malformed: {error}"))
+        })
+    }
+}
+
+/// An input's data, as one attribute for each of its locations.
+fn attributes(name: &str, declared: &Type, items: &[serde_json::Value]) -> Result<Vec<Attribute>> {
+    let basic = declared.innermost().basic().expect("a vertex input is of a basic type");
+    // As in OpenGL, a vector may be given fewer components than it has.
+    let given = items
+        .first()
+        .and_then(|first| first.as_array())
+        .map(Vec::len)
+        .filter(|&n| declared.basic().is_some_and(|b| b.is_vector()) && (2..=4).contains(&n));
+    let ty = given.map_or(declared.clone(), |rows| basic.scalar.vector(rows as u8).into());
+    let values = items
+        .iter()
+        .enumerate()
+        .map(|(index, item)| Value::from_json(&ty, item, &format!("{name}[{index}]")))
+        .collect::<Result<Vec<_>>>()?;
+    let components = given.unwrap_or(basic.rows.into());
+    let column = |column: usize| {
+        let bits = values
+            .iter()
+            .flat_map(|value| &value.bits[column * components..][..components])
+            .copied()
+            .collect();
+        Attribute { name: name.to_owned(), column, scalar: basic.scalar, components, bits }
+    };
+    Ok((0..ty.scalars() as usize / components).map(column).collect())
+}
+
+impl Mesh {
+    /// Reads a JSON file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Mesh> {
+        serde_json::from_value(files::read_json(path.as_ref())?)
+            .map_err(|error| Error::file("read", path.as_ref(), error))
+    }
+
+    pub(crate) fn vertices(&self, module: &Module) -> Result<Vertices> {
+        let invalid = |message: String| Error::new(codes::INPUT, message);
+        let primitive = self.primitive.as_deref().unwrap_or("triangles");
+        let unknown = || {
+            invalid(format!("there is no primitive `{primitive}`"))
+                .among(primitive, Topology::NAMES.map(|row| row.0))
+        };
+        let (topology, mut all) = (Topology::from_name(primitive).ok_or_else(unknown)?, Vec::new());
+        let inputs = || {
+            module
+                .globals()
+                .map(|(_, variable)| variable)
+                .filter(|variable| variable.storage == Storage::In)
+        };
+        let available = self.attributes.values().map(Vec::len).min();
+        for (name, items) in &self.attributes {
+            let missing = || {
+                invalid(format!("the vertex shader has no input `{name}`"))
+                    .among(name, inputs().map(|input| &input.name))
+            };
+            all.extend(attributes(
+                name,
+                &inputs().find(|input| input.name == name).ok_or_else(missing)?.ty,
+                items,
+            )?);
+            if Some(items.len()) != available {
+                return Err(invalid(format!(
+                    "`{name}` has {} vertices, but another attribute has {}",
+                    items.len(),
+                    available.unwrap_or(0)
+                )));
+            }
+        }
+        let count = self
+            .count
+            .map(|count| count as usize)
+            .or(self.indices.as_ref().map(Vec::len))
+            .or(available);
+        let count =
+            count.ok_or_else(|| invalid("vertices without attributes need a `count`".into()))?;
+        if count > limits::VERTICES {
+            return Err(Error::new(
+                codes::LIMIT,
+                format!("a draw may have {} vertices", limits::VERTICES),
+            ));
+        }
+        let indices: Vec<u32> = self.indices.as_ref().map_or_else(
+            || (0..count as u32).collect(),
+            |all| all.iter().copied().take(count).collect(),
+        );
+        if let Some((index, available)) = indices
+            .iter()
+            .max()
+            .zip(available)
+            .filter(|&(&index, available)| index as usize >= available)
+        {
+            return Err(invalid(format!(
+                "vertex {index} is drawn, but the attributes have only {available}"
+            )));
+        }
+        Ok(Vertices { topology, attributes: all, indices, instances: self.instances.unwrap_or(1) })
+    }
+}

@@ -1,0 +1,184 @@
+//! A compiled program, and the ways to run it.
+
+use std::sync::Arc;
+
+use glslrun_eval::format::Format;
+use glslrun_eval::{Entry, Field, Module, Scalar, Type};
+use glslrun_parser::{SourceMap, Stage};
+
+use crate::device::Program;
+use crate::device::compute::Grid;
+use crate::device::draw::Framebuffer;
+use crate::device::vertices::Vertices;
+use crate::inputs::Extent;
+use crate::{
+    Compiler, Error, Function, Image, Inputs, Memory, Mesh, Outcome, Result, Value, codes, picture,
+};
+
+/// A linked program, or a library of functions. It is cheap to clone, and threads can share it.
+#[derive(Clone)]
+pub struct Shader {
+    pub(crate) program: Arc<Program>,
+}
+
+/// What [`Shader::render`] draws on, and what it draws.
+#[derive(Clone, Debug)]
+pub struct Canvas {
+    size: [u32; 2],
+    is_float: bool,
+    location: Option<u32>,
+    mesh: Option<Mesh>,
+}
+
+impl Canvas {
+    /// An image of bytes, or of integers if that is what the shader writes. It starts as zeros.
+    pub fn new(width: u32, height: u32) -> Canvas {
+        Canvas { size: [width, height], is_float: false, location: None, mesh: None }
+    }
+
+    /// Keeps the shader's floats as they are, without clamping or rounding.
+    pub fn float(self) -> Canvas {
+        Canvas { is_float: true, ..self }
+    }
+
+    /// Takes the fragment output at this location, and not the lowest.
+    pub fn location(self, location: u32) -> Canvas {
+        Canvas { location: Some(location), ..self }
+    }
+
+    /// Gives the vertex shader these vertices, and not a quad that covers the image.
+    pub fn mesh(self, mesh: Mesh) -> Canvas {
+        Canvas { mesh: Some(mesh), ..self }
+    }
+}
+
+impl std::fmt::Debug for Shader {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Shader")
+            .field(&self.program.modules.iter().map(|module| module.stage).collect::<Vec<_>>())
+            .finish()
+    }
+}
+
+impl Shader {
+    pub(crate) fn new(
+        modules: Vec<Module>,
+        sources: Arc<SourceMap>,
+        compiler: &Compiler,
+    ) -> Shader {
+        Shader { program: Arc::new(Program::new(modules, sources, compiler)) }
+    }
+
+    /// Prepares a function for calling. An overloaded one is named with its parameters' types, as
+    /// in `hash(uvec2)`.
+    pub fn function(&self, name: &str, inputs: &Inputs) -> Result<Function> {
+        Function::named(&self.program, name, inputs)
+    }
+
+    /// Runs the compute shader over this many work groups.
+    pub fn dispatch(&self, groups: [u32; 3], inputs: &Inputs) -> Result<Outcome<Memory>> {
+        self.dispatch_sized(groups, None, inputs)
+    }
+
+    /// `size` is that of the images that are not given. Without it they have a texel for each invocation.
+    pub(crate) fn dispatch_sized(
+        &self,
+        groups: [u32; 3],
+        size: Option<[u32; 2]>,
+        inputs: &Inputs,
+    ) -> Result<Outcome<Memory>> {
+        let grid = Grid::new(self.program.runnable(Stage::Compute)?, groups)?;
+        let extent = Extent {
+            invocations: grid.invocations(),
+            size: size.unwrap_or([0, 1].map(|axis| groups[axis] * grid.size[axis])),
+        };
+        inputs.state(&self.program, extent)?.and_then(|mut state| {
+            let diagnostics = self.program.dispatch(&mut state, groups, inputs.budget)?;
+            Outcome::new(Memory { program: self.program.clone(), state }, diagnostics)
+        })
+    }
+
+    /// Draws. Without a vertex shader, the fragment shader runs once for every pixel.
+    pub fn render(&self, canvas: &Canvas, inputs: &Inputs) -> Result<Outcome<Image>> {
+        let (outputs, [width, height]) =
+            (self.program.runnable(Stage::Fragment)?.color_outputs(), canvas.size);
+        let location =
+            canvas.location.or(outputs.iter().map(|output| output.location).min()).unwrap_or(0);
+        let format = match outputs
+            .iter()
+            .find(|output| output.location == location)
+            .map(|output| output.ty.scalar)
+        {
+            None if canvas.location.is_some() => {
+                return Err(Error::new(
+                    codes::USAGE,
+                    format!("the fragment shader has no output at location {location}"),
+                ));
+            }
+            None | Some(Scalar::Float) if !canvas.is_float => Format::RGBA8,
+            scalar => Format::widest(scalar.unwrap_or(Scalar::Float)),
+        };
+        let mut words = vec![0; picture::check_size(width, height, format)?];
+        let mut depths = canvas
+            .mesh
+            .as_ref()
+            .filter(|mesh| mesh.depth_test)
+            .map(|_| vec![1.0; words.len() / format.words()]);
+        let has_vertices = self.program.stage(Stage::Vertex).is_some() || canvas.mesh.is_some();
+        let vertices = has_vertices.then(|| self.vertices(canvas.mesh.as_ref())).transpose()?;
+        let extent =
+            Extent { invocations: u64::from(width) * u64::from(height), size: canvas.size };
+        let drawn = inputs.state(&self.program, extent)?.and_then(|mut state| {
+            let framebuffer = Framebuffer {
+                size: canvas.size,
+                targets: vec![(location, format, &mut words)],
+                depths: depths.as_deref_mut(),
+            };
+            self.program.draw(&mut state, framebuffer, vertices.as_ref(), inputs.budget)
+        })?;
+        Ok(drawn.map(|()| Image { width, height, format, words }))
+    }
+
+    /// Runs the vertex shader alone. The result is an array with a struct of outputs for each vertex.
+    pub fn transform(&self, mesh: Option<&Mesh>, inputs: &Inputs) -> Result<Outcome<Value>> {
+        let (module, vertices) = (self.program.runnable(Stage::Vertex)?, self.vertices(mesh)?);
+        let count = vertices.indices.len() as u64 * u64::from(vertices.instances);
+        let state = inputs.state(&self.program, Extent { invocations: count, ..Extent::ONE })?;
+        let shaded = state.and_then(|mut state| {
+            self.program.shade_vertices(&mut state, &vertices, inputs.budget)
+        })?;
+        Ok(shaded.map(|shaded| {
+            let outputs = shaded.ports.iter().map(|port| &module[port.variable]);
+            let fields = outputs.map(|output| Field {
+                name: output.interface_name().clone(),
+                ty: output.ty.clone(),
+                qualifiers: Default::default(),
+                span: output.span,
+            });
+            let ty =
+                Type::structure("Vertex".into(), fields.collect(), false).array(Some(count as u32));
+            Value::from_words(&ty, &mut shaded.words.into_iter())
+        }))
+    }
+
+    fn vertices(&self, mesh: Option<&Mesh>) -> Result<Vertices> {
+        let module = self.program.runnable(Stage::Vertex)?;
+        mesh.map_or_else(|| Ok(Vertices::covering(module)), |mesh| mesh.vertices(module))
+    }
+
+    /// The value of a snippet.
+    pub(crate) fn evaluate(&self, inputs: &Inputs) -> Result<Outcome<Value>> {
+        let (program, module) = (&self.program, &self.program.modules[0]);
+        inputs.state(program, Extent::ONE)?.and_then(|state| {
+            let kernel = program.callable(module, &state, Entry::Snippet, 1)?;
+            let words = program.invoke(
+                module,
+                &kernel,
+                &kernel.buffers(&state)?,
+                (1, &[]),
+                inputs.budget,
+            )?;
+            Ok(words.map(|words| Value::from_words(&module.value_type(), &mut words.into_iter())))
+        })
+    }
+}

@@ -1,0 +1,190 @@
+//! Shader sources, their stages, and the files that they include.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use glslrun_parser::{self as parser, Included, Includes, Profile, limits::SOURCE_BYTES};
+
+use crate::{Error, Result, codes, files};
+
+/// A shader stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Stage {
+    Vertex,
+    TessControl,
+    TessEvaluation,
+    Geometry,
+    Fragment,
+    Compute,
+}
+
+/// Each stage with its names, which also serve as the ends of file names.
+const STAGES: [(Stage, parser::Stage, &str); 6] = [
+    (Stage::Vertex, parser::Stage::Vertex, "vert vs vsh vertex"),
+    (Stage::TessControl, parser::Stage::TessControl, "tesc tcs tesscontrol"),
+    (Stage::TessEvaluation, parser::Stage::TessEvaluation, "tese tes tesseval"),
+    (Stage::Geometry, parser::Stage::Geometry, "geom gs gsh geometry"),
+    (Stage::Fragment, parser::Stage::Fragment, "frag fs fsh fragment"),
+    (Stage::Compute, parser::Stage::Compute, "comp cs csh compute"),
+];
+
+/// Words that only one stage has, in the order in which they decide.
+const TELLTALES: [(Stage, &str); 6] = [
+    (Stage::Compute, "local_size_x local_size_y gl_GlobalInvocationID gl_LocalInvocationID"),
+    (Stage::Geometry, "EmitVertex EmitStreamVertex max_vertices"),
+    (Stage::TessEvaluation, "gl_TessCoord"),
+    (Stage::TessControl, "gl_out"),
+    (Stage::Vertex, "gl_Position gl_VertexID attribute"),
+    (
+        Stage::Fragment,
+        "gl_FragCoord gl_FragColor gl_FragData gl_FragDepth discard dFdx dFdy fwidth mainImage",
+    ),
+];
+
+impl Stage {
+    pub(crate) fn inner(self) -> parser::Stage {
+        STAGES[self as usize].1
+    }
+
+    /// The stage that a name such as `a.frag` or `a.frag.glsl` gives.
+    pub(crate) fn of_file(name: &str) -> Option<Stage> {
+        name.to_lowercase().trim_end_matches(".glsl").rsplit_once('.')?.1.parse().ok()
+    }
+}
+
+impl FromStr for Stage {
+    type Err = Error;
+
+    /// Reads `vert`, `tesc`, `tese`, `geom`, `frag` and `comp`, and longer names such as `vertex`.
+    fn from_str(name: &str) -> Result<Stage> {
+        let found = STAGES
+            .iter()
+            .find(|row| row.2.split(' ').any(|known| known.eq_ignore_ascii_case(name)));
+        found.map(|row| row.0).ok_or_else(|| {
+            Error::new(codes::USAGE, "the stages are vert, tesc, tese, geom, frag and comp")
+        })
+    }
+}
+
+/// A version of GLSL, with its profile. It is written as in `330`, `300es` or `330compatibility`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Version(pub(crate) Profile);
+
+impl FromStr for Version {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Version> {
+        text.parse().map(Version).map_err(|error| Error::new(codes::USAGE, error))
+    }
+}
+
+impl std::fmt::Display for Version {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.0.key())
+    }
+}
+
+/// The text of a shader or of a library of functions.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub(crate) name: String,
+    pub(crate) text: String,
+    pub(crate) stage: Option<Stage>,
+}
+
+impl Source {
+    /// Reads a file. Its name, or else its content, gives the stage.
+    pub fn read(path: impl AsRef<Path>) -> Result<Source> {
+        let path = path.as_ref();
+        Ok(Source::new(
+            path.display().to_string(),
+            files::decode(&files::read(path, SOURCE_BYTES)?),
+        ))
+    }
+
+    /// Text that is treated like a file called `name`.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Source {
+        Source { name: name.into(), text: text.into(), stage: None }
+    }
+
+    /// Sets the stage, whatever the name says.
+    pub fn stage(self, stage: Stage) -> Source {
+        Source { stage: Some(stage), ..self }
+    }
+
+    /// The stage that the caller, the name, `#pragma shader_stage` or the content gives.
+    pub(crate) fn find_stage(&self, fallback: Option<Stage>) -> Result<Stage> {
+        if let Some(stage) = self.stage.or(Stage::of_file(&self.name)).or(fallback) {
+            return Ok(stage);
+        }
+        let words = parser::words(&self.text);
+        let declared = words
+            .windows(2)
+            .find(|pair| pair[0] == "shader_stage")
+            .and_then(|pair| pair[1].parse().ok());
+        let has = |list: &str| list.split(' ').any(|telltale| words.contains(&telltale));
+        let mut fitting = TELLTALES.iter().filter(|row| has(row.1)).map(|row| row.0);
+        let evident = match (fitting.next(), fitting.next_back()) {
+            (Some(_), Some(Stage::Fragment)) => None,
+            (first, _) => first,
+        };
+        let of_library = (!has("main")).then_some(Stage::Fragment);
+        declared.or(evident).or(of_library).ok_or_else(|| {
+            let error =
+                Error::new(codes::USAGE, format!("cannot tell which stage `{}` is for", self.name));
+            error.help("end its name in `.vert`, `.frag` or `.comp`, or give `--stage`")
+        })
+    }
+}
+
+/// Finds includes beside the including file and in a list of folders.
+pub(crate) struct FileIncludes<'a> {
+    pub folders: &'a [PathBuf],
+    /// If this is set, nothing outside these folders can be included.
+    pub confinement: Option<&'a [PathBuf]>,
+}
+
+impl Includes for FileIncludes<'_> {
+    fn open(&self, path: &str, quoted: bool, from: &str) -> Result<Included, String> {
+        let beside = Path::new(from).parent().filter(|_| quoted);
+        let folders: Vec<&Path> =
+            beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path)).collect();
+        let is_permitted = |file: &PathBuf| {
+            let is_within = |root: &PathBuf| {
+                file.canonicalize()
+                    .ok()
+                    .zip(root.canonicalize().ok())
+                    .is_some_and(|(file, root)| file.starts_with(root))
+            };
+            self.confinement.is_none_or(|roots| roots.iter().any(is_within))
+        };
+        let Some(file) = folders
+            .iter()
+            .map(|folder| folder.join(path))
+            .find(|file| file.is_file() && is_permitted(file))
+        else {
+            let shown = |folder: &&Path| {
+                format!(
+                    "`{}`",
+                    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }.display()
+                )
+            };
+            return Err(match (self.confinement, folders.is_empty()) {
+                (Some(_), _) => "it is not among the files that may be included".to_owned(),
+                (None, true) => "no folder was given with `-I`".to_owned(),
+                (None, false) => {
+                    format!("it is not in {}", parser::list(folders.iter().map(shown), "or"))
+                }
+            });
+        };
+        let Source { name, text, .. } =
+            Source::read(file).map_err(|error| error.diagnostics[0].message().to_owned())?;
+        Ok(Included { name, text })
+    }
+
+    fn identity(&self, name: &str) -> Option<String> {
+        Some(Path::new(name).canonicalize().ok()?.display().to_string())
+    }
+}

@@ -1,0 +1,258 @@
+//! Stored snapshots: comparing with them, and replacing them.
+//!
+//! A snapshot of `dir/a.comp` is `dir/snapshots/a.comp@NAME.snap` in insta's format, or a `.png` or
+//! `.exr`. A result that differs is left beside it, as `.snap.new` or `.new.png`.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use glslrun_eval::Scalar;
+use glslrun_eval::format::Format;
+use glslrun_parser::Severity;
+
+use super::Pass;
+use super::discover::{Job, Test};
+use crate::cli::walk;
+use crate::{Diagnostic, Error, Image, Result, codes, files, limits};
+
+const FOLDER: &str = "snapshots";
+const STORED: [&str; 3] = ["snap", "png", "exr"];
+const LEFTOVERS: [&str; 4] = ["snap.new", "new.png", "new.exr", "diff.png"];
+const SHOWN_DIFF_LINES: usize = 60;
+const ACCEPT: &str = "if the new result is right, accept it with `glslrun test --update`";
+
+pub enum Content {
+    Text(String),
+    Image(Image),
+}
+
+pub struct Snapshot {
+    /// The path of its files, without their ending.
+    stem: String,
+    source: String,
+    command: String,
+    tolerance: f64,
+}
+
+pub fn is_leftover(path: &Path) -> bool {
+    LEFTOVERS.iter().any(|ending| path.to_string_lossy().ends_with(&format!(".{ending}")))
+}
+
+/// The numbers of a text, and what stands between them. Comments, which repeat them, are left out.
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().map(|line| line.split("//").next().unwrap_or_default());
+    lines
+        .flat_map(|line| line.split(|c: char| c.is_whitespace() || "(),".contains(c)))
+        .filter(|token| !token.is_empty())
+}
+
+fn is_near(stored: &str, new: &str, tolerance: f64) -> bool {
+    let number = |token: &str| token.trim_end_matches(['u', 'l', 'f']).parse::<f64>().ok();
+    let close = |(a, b): (&str, &str)| {
+        a == b || number(a).zip(number(b)).is_some_and(|(a, b)| (a - b).abs() <= tolerance)
+    };
+    tolerance > 0.0
+        && tokens(stored).count() == tokens(new).count()
+        && tokens(stored).zip(tokens(new)).all(close)
+}
+
+impl Snapshot {
+    pub fn new(folder: &Path, file: &str, name: &str, command: &str, tolerance: f64) -> Snapshot {
+        let stem = folder.join(FOLDER).join(format!("{file}@{name}")).display().to_string();
+        Snapshot { stem, source: file.into(), command: command.into(), tolerance }
+    }
+
+    fn path(&self, ending: &str) -> PathBuf {
+        format!("{}.{ending}", self.stem).into()
+    }
+
+    fn save(&self, content: &Content, ending: &str) -> Result<PathBuf> {
+        let path = self.path(ending);
+        path.parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .map_err(|error| Error::file("write", &path, error))?;
+        // A JSON string is a YAML string too.
+        let quoted = |text: &str| serde_json::Value::from(text).to_string();
+        match content {
+            Content::Image(image) => image.save(&path),
+            Content::Text(text) => files::write(&path, |file| {
+                writeln!(
+                    file,
+                    "---\nsource: {}\nexpression: {}\n---\n{}",
+                    quoted(&self.source),
+                    quoted(&self.command),
+                    text.trim_end()
+                )
+            }),
+        }?;
+        Ok(path)
+    }
+
+    pub(super) fn check(&self, content: &Content, updates: bool) -> Result<Pass> {
+        let as_text;
+        let (content, ending, new_ending) = match content {
+            Content::Image(image) if image.format == Format::RGBA8 => (content, "png", "new.png"),
+            Content::Image(image) if image.format.scalar() == Scalar::Float => {
+                (content, "exr", "new.exr")
+            }
+            // No image file holds 32-bit integers exactly.
+            Content::Image(image) => {
+                as_text = Content::Text(image.to_string());
+                (&as_text, "snap", "snap.new")
+            }
+            Content::Text(_) => (content, "snap", "snap.new"),
+        };
+        let path = self.path(ending);
+        // Leftovers are only ever ours, and there may be none.
+        LEFTOVERS.iter().for_each(|ending| _ = fs::remove_file(self.path(ending)));
+        let difference = match content {
+            _ if !path.exists() => Ok(Some(Error::new(
+                codes::EXPECTATION,
+                format!("there is no snapshot `{}` yet", path.display()),
+            ))),
+            Content::Text(text) => self.compare_text(&path, text),
+            Content::Image(image) => self.compare_image(&path, image, !updates),
+        };
+        match difference {
+            Ok(None) => Ok(Pass::AsBefore),
+            _ if updates => self.save(content, ending).map(|_| Pass::Updated),
+            Ok(Some(error)) => Err(error
+                .note(format!(
+                    "the new result is in `{}`",
+                    self.save(content, new_ending)?.display()
+                ))
+                .help(ACCEPT)),
+            Err(error) => Err(error.help("`glslrun test --update` replaces it")),
+        }
+    }
+
+    fn compare_text(&self, path: &Path, new: &str) -> Result<Option<Error>> {
+        let file =
+            files::decode(&files::read(path, limits::DATA_BYTES)?).replace("\r\n", "\n") + "\n";
+        let body = file.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n"));
+        let stored = body
+            .ok_or_else(|| {
+                Error::file("read", path, "it does not start with a header between `---` lines")
+            })?
+            .1;
+        let (stored, new) = (format!("{}\n", stored.trim()), format!("{}\n", new.trim()));
+        if stored == new || is_near(&stored, &new, self.tolerance) {
+            return Ok(None);
+        }
+        let diff = similar::TextDiff::configure()
+            .timeout(std::time::Duration::from_secs(1))
+            .diff_lines(&stored, &new)
+            .unified_diff()
+            .context_radius(2)
+            .to_string();
+        let mut lines: Vec<_> = diff.lines().take(SHOWN_DIFF_LINES + 1).collect();
+        lines.get_mut(SHOWN_DIFF_LINES).into_iter().for_each(|last| *last = "...");
+        let error =
+            Error::new(codes::EXPECTATION, format!("the result differs from `{}`", path.display()));
+        Ok(Some(error.note(format!("- is stored and + is new:\n{}", lines.join("\n")))))
+    }
+
+    fn compare_image(
+        &self,
+        path: &Path,
+        new: &Image,
+        shows_difference: bool,
+    ) -> Result<Option<Error>> {
+        let (stored, width) = (Image::read(path)?, new.width as usize);
+        let differs = |message: String| {
+            Error::new(
+                codes::EXPECTATION,
+                format!("the image differs from `{}`: {message}", path.display()),
+            )
+        };
+        if (stored.width, stored.height) != (new.width, new.height) {
+            return Ok(Some(differs(format!(
+                "it is {}x{}, and was {}x{}",
+                new.width, new.height, stored.width, stored.height
+            ))));
+        }
+        // A byte's step is not exactly 1/255 in a float.
+        let slack = self.tolerance * (1.0 + 1e-4);
+        let is_close = |index| {
+            self.tolerance > 0.0
+                && stored
+                    .numbers(index)
+                    .iter()
+                    .zip(new.numbers(index))
+                    .all(|(&a, b)| a.to_bits() == b.to_bits() || (a - b).abs() <= slack)
+        };
+        let wrong: Vec<usize> = (0..new.pixels())
+            .filter(|&index| stored.texel(index) != new.texel(index) && !is_close(index))
+            .collect();
+        let (Some(&first), Some(&last)) = (wrong.first(), wrong.last()) else { return Ok(None) };
+        let (columns, [x, y]) = (
+            wrong.iter().map(|index| index % width),
+            [first % width, first / width].map(|n| n as u32),
+        );
+        let (left, right) = (columns.clone().min().unwrap_or(0), columns.max().unwrap_or(0));
+        let shown =
+            |image: &Image| image.pixel(x, y).map(|pixel| pixel.to_string()).unwrap_or_default();
+        let error = differs(format!(
+            "{} of {} pixels, from ({left}, {y}) to ({right}, {})",
+            wrong.len(),
+            new.pixels(),
+            last / width
+        ));
+        let error =
+            error.note(format!("pixel ({x}, {y}) is {}, and was {}", shown(new), shown(&stored)));
+        if !shows_difference {
+            return Ok(Some(error));
+        }
+        let mut marked: Vec<u8> = new
+            .to_rgba8()
+            .chunks(4)
+            .flat_map(|pixel| [pixel[0] / 4, pixel[1] / 4, pixel[2] / 4, 255])
+            .collect();
+        wrong.iter().for_each(|index| marked[4 * index..][..3].copy_from_slice(&[255, 0, 255]));
+        let saved = self.save(
+            &Content::Image(Image::from_rgba8(new.width, new.height, &marked)?),
+            "diff.png",
+        )?;
+        Ok(Some(error.note(format!("`{}` marks them in magenta", saved.display()))))
+    }
+}
+
+/// A warning for each stored snapshot in these folders that no test declares.
+pub fn unused(roots: &[PathBuf], tests: &[Test]) -> Result<Vec<Diagnostic>> {
+    let stems = tests.iter().map(|test| match &test.job {
+        Job::Snapshot(directive) => directive.snapshot.stem.clone(),
+        _ => {
+            Snapshot::new(
+                test.path.parent().unwrap_or(Path::new("")),
+                &test.path.file_name().unwrap_or_default().to_string_lossy(),
+                &test.name,
+                "",
+                0.0,
+            )
+            .stem
+        }
+    });
+    let declared: HashSet<PathBuf> = stems.map(PathBuf::from).collect();
+    let is_ours = |path: &Path| {
+        let owner = path.file_name().and_then(|name| Some(name.to_str()?.rsplit_once('@')?.0));
+        path.parent().is_some_and(|folder| folder.ends_with(FOLDER))
+            && owner.is_some_and(|owner| walk::is_shader(Path::new(owner)))
+            && STORED.contains(&files::extension(path).as_str())
+            && !is_leftover(path)
+    };
+    let folders: Vec<_> = roots.iter().filter(|root| root.is_dir()).cloned().collect();
+    let orphans = walk::find(&folders, is_ours)?
+        .into_iter()
+        .filter(|path| !declared.contains(&path.with_extension("")));
+    let warning = |path: PathBuf| {
+        let mut warning = Diagnostic::plain(
+            codes::UNUSED_SNAPSHOT,
+            format!("no test uses the snapshot `{}`", path.display()),
+        );
+        warning.inner.severity = Severity::Warning;
+        warning
+    };
+    Ok(orphans.map(warning).collect())
+}

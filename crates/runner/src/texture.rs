@@ -1,0 +1,133 @@
+//! An image with the state of the sampler that reads it.
+
+use std::sync::Arc;
+
+use glslrun_eval::format::Format;
+use glslrun_eval::texture::{Comparison, Filter, Level, Sampler, Wrap};
+use glslrun_eval::{Dimensions, Scalar, TextureType};
+
+use crate::device::texture::Texels;
+use crate::{Error, Image, Result, codes};
+
+const FILTERS: [(&str, Filter); 2] = [("nearest", Filter::Nearest), ("linear", Filter::Linear)];
+const WRAPS: [(&str, Wrap); 4] = [
+    ("repeat", Wrap::Repeat),
+    ("mirror", Wrap::Mirror),
+    ("clamp", Wrap::Clamp),
+    ("border", Wrap::Border),
+];
+const KEYS: [&str; 9] =
+    ["filter", "min", "mag", "mipmap", "wrap", "wrap_s", "wrap_t", "wrap_r", "compare"];
+
+/// What a sampler or an image uniform is bound to.
+///
+/// For an array, a 3D texture or a cube map, the image holds square slices, one below the other.
+/// A cube's faces are +X, -X, +Y, -Y, +Z and -Z, each as OpenGL wants it loaded.
+#[derive(Clone, Debug)]
+pub struct Texture {
+    image: Arc<Image>,
+    pub(crate) sampler: Sampler,
+}
+
+fn choose<T: Copy>(table: &[(&str, T)], key: &str, value: &str) -> Result<T> {
+    let found = table.iter().find(|row| row.0 == value).map(|row| row.1);
+    found.ok_or_else(|| {
+        Error::new(codes::INPUT, format!("a sampler's `{key}` cannot be `{value}`"))
+            .among(value, table.iter().map(|row| row.0))
+    })
+}
+
+impl Texture {
+    /// A texture that filters linearly and repeats, without mipmaps.
+    pub fn new(image: Image) -> Texture {
+        Texture { image: Arc::new(image), sampler: Sampler::default() }
+    }
+
+    /// Changes the sampler, as in `filter:nearest,wrap:clamp`.
+    ///
+    /// | Key | Values |
+    /// | --- | --- |
+    /// | `filter`, `min`, `mag` | `nearest`, `linear` |
+    /// | `mipmap` | `none`, `nearest`, `linear` |
+    /// | `wrap`, `wrap_s`, `wrap_t`, `wrap_r` | `repeat`, `mirror`, `clamp`, `border` |
+    /// | `compare` | `never`, `less`, `equal`, `lequal`, `greater`, `notequal`, `gequal`, `always` |
+    pub fn sampler(mut self, settings: &str) -> Result<Texture> {
+        for setting in settings.split(',') {
+            let (key, value) = setting
+                .split_once(':')
+                .map_or((setting, ""), |(key, value)| (key.trim(), value.trim()));
+            let sampler = &mut self.sampler;
+            match key {
+                "filter" => [sampler.minify, sampler.magnify] = [choose(&FILTERS, key, value)?; 2],
+                "min" => sampler.minify = choose(&FILTERS, key, value)?,
+                "mag" => sampler.magnify = choose(&FILTERS, key, value)?,
+                "mipmap" if value == "none" => sampler.mipmap = None,
+                "mipmap" => sampler.mipmap = Some(choose(&FILTERS, key, value)?),
+                "wrap" => sampler.wrap = [choose(&WRAPS, key, value)?; 3],
+                "wrap_s" => sampler.wrap[0] = choose(&WRAPS, key, value)?,
+                "wrap_t" => sampler.wrap[1] = choose(&WRAPS, key, value)?,
+                "wrap_r" => sampler.wrap[2] = choose(&WRAPS, key, value)?,
+                "compare" => sampler.comparison = choose(&Comparison::NAMES, key, value)?,
+                _ => {
+                    return Err(Error::new(
+                        codes::INPUT,
+                        format!("a sampler has no setting `{key}`"),
+                    )
+                    .among(key, KEYS));
+                }
+            }
+        }
+        Ok(self)
+    }
+
+    /// The texels for a uniform of type `ty`, in its `format` if it names one.
+    pub(crate) fn texels(
+        &self,
+        name: &str,
+        ty: TextureType,
+        format: Option<Format>,
+    ) -> Result<Texels> {
+        let (width, height, target) = (self.image.width, self.image.height, ty.target);
+        let is_cube = target.dimensions == Dimensions::Cube;
+        let size = match target.flat_axes() {
+            1 if target.arrayed => [width, 1, height],
+            1 => [width * height, 1, 1],
+            2 if !target.arrayed && !is_cube => [width, height, 1],
+            _ => [width, width, height / width],
+        };
+        let has_all_faces = !is_cube || size[2] == 6 || target.arrayed && size[2] % 6 == 0;
+        if size.iter().product::<u32>() != width * height || !has_all_faces {
+            let slices = if is_cube { "six square faces" } else { "square slices" };
+            return Err(Error::new(
+                codes::INPUT,
+                format!(
+                    "`{name}` is a `{ty}`, so its image needs {slices}, one below the other, but is {width}x{height}"
+                ),
+            ));
+        }
+        // Integer textures take the bytes of an 8-bit image as they are.
+        let takes_bytes = ty.scalar != Scalar::Float && self.image.format == Format::RGBA8;
+        let format = format.unwrap_or(if ty.scalar == Scalar::Float {
+            self.image.format
+        } else {
+            Format::widest(ty.scalar)
+        });
+        let mut texels = Texels::new(format);
+        if format == self.image.format && size[2] == 1 {
+            (texels.words, texels.levels) =
+                (self.image.words.clone(), vec![Level { offset: 0, size }]);
+        } else {
+            texels.paint(size, |[x, y, slice]| {
+                let row =
+                    (size[2] - 1 - slice) * size[1] + if is_cube { size[1] - 1 - y } else { y };
+                self.image
+                    .numbers((row * size[0] + x) as usize)
+                    .map(|number| if takes_bytes { (number * 255.0).round() } else { number })
+            });
+        }
+        if self.sampler.mipmap.is_some() && !ty.is_image {
+            texels.add_mipmaps(target.dimensions == Dimensions::Three);
+        }
+        Ok(texels)
+    }
+}
