@@ -129,6 +129,10 @@ impl Diagnostic {
 
 /// The candidate that `name` is most likely a misspelling of.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST: usize = 64;
+    if name.len() > LONGEST {
+        return None;
+    }
     let (lowercase, allowed) = (name.to_lowercase(), name.len() / 3);
     let plausible = candidates.into_iter().filter(|c| c.len().abs_diff(name.len()) <= allowed);
     let scored = plausible.map(|c| (strsim::osa_distance(&lowercase, &c.to_lowercase()), c));

@@ -35,7 +35,7 @@ extensions! {
     ARB_fragment_coord_conventions: since(110, 0),
     ARB_gpu_shader5: since(150, 0),
     ARB_gpu_shader_fp64: since(150, 0),
-    ARB_gpu_shader_int64: since(400, 0),
+    ARB_gpu_shader_int64: since(140, 0),
     ARB_sample_shading: since(130, 0),
     ARB_separate_shader_objects: since(110, 0),
     ARB_shader_atomic_counter_ops: since(140, 0),

@@ -10,7 +10,7 @@ pub const TOKENS: usize = 6_000_000;
 pub const MACRO_DEPTH: usize = 256;
 /// The depth of the syntax tree. Each operator of a chain counts as a level.
 pub const NESTING: usize = 4_096;
-/// The specifications allow longer names to be refused.
+/// The longest name in GLSL ES, and the longest token that `##` makes.
 pub const NAME_BYTES: usize = 1_024;
 /// Checking stops after this many errors.
 pub const ERRORS: usize = 200;

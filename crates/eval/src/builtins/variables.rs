@@ -1,10 +1,12 @@
 //! Built-in variables and constants.
 
+use std::sync::OnceLock;
+
 use glslrun_parser::Extension::*;
 use glslrun_parser::Stage::{self, *};
 use glslrun_parser::ast::Qualifier;
 use glslrun_parser::keywords::{ATOMIC_COUNTERS, COMPUTE, GEOMETRY, IMAGES, TESSELLATION};
-use glslrun_parser::{Availability, SmolStr, Span};
+use glslrun_parser::{Availability, Span};
 
 use super::{ALWAYS, since};
 use crate::qualifiers::{INTERPOLATION, Key, Words};
@@ -103,10 +105,14 @@ fn read_type(text: &str) -> Type {
     if let Some((element, size)) = text.trim_end_matches(']').split_once('[') {
         return read_type(element).array((!size.is_empty()).then(|| limit(size)));
     }
-    let Some((name, members)) = STRUCTS.iter().find(|row| row.0 == text) else {
-        return Type::from_name(text).unwrap_or(Type::Error);
-    };
-    let fields = members.split("; ").flat_map(|line| {
+    struct_type(text).map(|found| found.0).or_else(|| Type::from_name(text)).unwrap_or(Type::Error)
+}
+
+/// A built-in struct, which exists wherever a variable has it.
+pub(crate) fn struct_type(name: &str) -> Option<(Type, Availability)> {
+    static TYPES: [OnceLock<Type>; STRUCTS.len()] = [const { OnceLock::new() }; STRUCTS.len()];
+    let index = STRUCTS.iter().position(|row| row.0 == name)?;
+    let fields = STRUCTS[index].1.split("; ").flat_map(|line| {
         let (ty, names) = line.split_once(' ').expect("a line has a type and names");
         names.split(' ').map(move |name| Field {
             name: name.into(),
@@ -115,7 +121,9 @@ fn read_type(text: &str) -> Type {
             span: Span::default(),
         })
     });
-    Type::structure(SmolStr::new_static(name), fields.collect(), false)
+    let ty = TYPES[index].get_or_init(|| Type::structure(name.into(), fields.collect(), false));
+    let user = STATE.iter().find(|variable| variable.type_name.starts_with(name))?;
+    Some((ty.clone(), user.available))
 }
 
 #[rustfmt::skip]

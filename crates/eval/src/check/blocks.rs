@@ -156,7 +156,7 @@ impl Checker<'_> {
         if variable
             .ty
             .levels()
-            .skip(usize::from(may_grow || variable.is_per_vertex(self.stage())))
+            .skip(usize::from(may_grow && is_varying || variable.is_per_vertex(self.stage())))
             .any(Type::is_unsized)
         {
             self.error(codes::ARRAY, variable.span, "this array of blocks needs a size");
@@ -178,6 +178,17 @@ impl Checker<'_> {
                 variable.span,
                 "a block without a `location` needs one on all of its members or on none",
             );
+        }
+        if placed != 0
+            && variable.ty.levels().count() > 1 + usize::from(variable.is_per_vertex(self.stage()))
+        {
+            self.error(
+                codes::LAYOUT,
+                variable.span,
+                "the members of an array of blocks cannot have a `location`",
+            );
+        } else if placed != 0 && self.has(&features::ES) {
+            crate::link::check_block_locations(variable, self.stage(), self.diagnostics);
         }
         for (index, Field { name, ty, qualifiers, span }) in fields.iter().enumerate() {
             let is_open = storage == Storage::Buffer && index + 1 == fields.len();

@@ -36,9 +36,10 @@ fn is_better(first: (&Type, &Type), second: (&Type, &Type)) -> bool {
             (Scalar::Int | Scalar::Uint, Scalar::Float),
             (Scalar::Int | Scalar::Uint, Scalar::Double),
         )) => true,
-        // Staying an integer beats becoming a float, and the narrower integer beats the wider.
+        // With 64-bit integers, staying an integer beats becoming a float, and narrower beats wider.
         Some(((_, to), (_, other))) => {
             to.is_integer()
+                && [to, other].iter().any(|scalar| matches!(scalar, Scalar::Int64 | Scalar::Uint64))
                 && (other.is_float()
                     || (to.words(), !to.is_signed()) < (other.words(), !other.is_signed()))
         }
@@ -47,20 +48,23 @@ fn is_better(first: (&Type, &Type), second: (&Type, &Type)) -> bool {
 }
 
 /// The conversion that an argument goes through.
-fn passage<'t>(param: &'t Param, arg: &'t Expr) -> (&'t Type, &'t Type) {
-    if param.direction == Direction::Out { (&param.ty, &arg.ty) } else { (&arg.ty, &param.ty) }
+fn passage<'t>(param: &'t Param, arg: &'t Type) -> (&'t Type, &'t Type) {
+    if param.direction == Direction::Out { (&param.ty, arg) } else { (arg, &param.ty) }
 }
 
-fn beats(first: &Signature, second: &Signature, args: &[Expr]) -> bool {
-    let pairs = || {
-        first
-            .params
-            .iter()
-            .zip(&second.params)
-            .zip(args)
-            .map(|((a, b), arg)| (passage(a, arg), passage(b, arg)))
-    };
-    pairs().any(|(a, b)| is_better(a, b)) && !pairs().any(|(a, b)| is_better(b, a))
+/// Whether `first` fits arguments of these types better than `second` does.
+pub(crate) fn beats<'t>(
+    first: &'t Signature,
+    second: &'t Signature,
+    args: impl Iterator<Item = &'t Type> + Clone,
+) -> bool {
+    let pairs = first
+        .params
+        .iter()
+        .zip(&second.params)
+        .zip(args)
+        .map(|((a, b), arg)| (passage(a, arg), passage(b, arg)));
+    pairs.clone().any(|(a, b)| is_better(a, b)) && !pairs.into_iter().any(|(a, b)| is_better(b, a))
 }
 
 fn type_list(args: &[Expr]) -> String {
@@ -152,7 +156,7 @@ impl Checker<'_> {
     }
 
     fn accepts(&self, param: &Param, arg: &Expr) -> bool {
-        let (from, to) = passage(param, arg);
+        let (from, to) = passage(param, &arg.ty);
         from == to || param.direction != Direction::InOut && self.converts(from, to)
     }
 
@@ -193,7 +197,7 @@ impl Checker<'_> {
                     && beats(
                         self.signature_of(viable[index]),
                         self.signature_of(viable[other]),
-                        args,
+                        args.iter().map(|arg| &arg.ty),
                     )
             })
         };
@@ -307,10 +311,10 @@ impl Checker<'_> {
                 self.write(&arg);
                 return arg;
             }
-            let lost = self
-                .memory_words(&arg)
-                .without(param.words.union(Words::of(&[Qualifier::Restrict])))
-                .first();
+            let droppable: &[_] =
+                if self.has(&features::DROPPED_RESTRICT) { &[Qualifier::Restrict] } else { &[] };
+            let lost =
+                self.memory_words(&arg).without(param.words.union(Words::of(droppable))).first();
             if let Some(word) = lost.filter(|_| keeps_qualifiers && arg.ty.contains_opaque()) {
                 self.error(
                     codes::QUALIFIER,

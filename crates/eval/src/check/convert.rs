@@ -21,7 +21,7 @@ fn conversion(from: Scalar, to: Scalar) -> Availability {
     }
 }
 
-fn conversion_of(from: &Type, to: &Type) -> Availability {
+pub(crate) fn conversion_of(from: &Type, to: &Type) -> Availability {
     match from.basic().zip(to.basic()) {
         Some((from, to)) if from.with(to.scalar) == to => conversion(from.scalar, to.scalar),
         _ if from == to => Availability::ALWAYS,
@@ -30,7 +30,7 @@ fn conversion_of(from: &Type, to: &Type) -> Availability {
 }
 
 /// Converts without asking whether that is allowed.
-pub(super) fn converted(expr: Expr, to: &Type) -> Expr {
+pub(crate) fn converted(expr: Expr, to: &Type) -> Expr {
     if expr.ty == *to {
         return expr;
     }

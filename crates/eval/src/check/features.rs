@@ -17,12 +17,13 @@ pub const ES_300: Availability = since(0, 300);
 /// Arrays as values: constructors, assignment, comparison, results and `length()`.
 pub const ARRAY_VALUES: Availability = since(120, 300);
 pub const ARRAY_TYPES: Availability = since(120, 100);
+pub const ARRAY_OUTPUT_PARAMETERS: Availability = since(120, 100);
 pub const ARRAYS_OF_ARRAYS: Availability = since(430, 310).or(&[ARB_arrays_of_arrays]);
 pub const IMPLICIT_SIZES: Availability = DESKTOP;
 pub const LINK_TIME_LENGTH: Availability = STORAGE_BUFFERS;
 pub const MATRIX_FROM_MATRIX: Availability = since(120, 100);
 pub const CONSTANT_CALLS: Availability = since(120, 100);
-pub const CONSTANT_SEQUENCES: Availability = ALWAYS.until(430, 300);
+pub const CONSTANT_SEQUENCES: Availability = ALWAYS.until(120, 300);
 pub const INTEGER_OPERATORS: Availability = since(130, 300);
 
 pub const INT_TO_FLOAT: Availability = since(120, 0).or(&[EXT_shader_implicit_conversions]);
@@ -41,6 +42,11 @@ pub const ANY_QUALIFIER_ORDER: Availability = PACK_420.union(since(0, 310));
 pub const VECTOR_LENGTH: Availability = PACK_420.union(since(0, 310));
 pub const ENHANCED_LAYOUTS: Availability = since(440, 0).or(&[ARB_enhanced_layouts]);
 
+pub const REPEATS_IN_LAYOUT: Availability = ENHANCED_LAYOUTS.union(since(0, 310));
+/// Where `attribute` and `varying` are other words for `in` and `out`, and so take a layout.
+pub const LEGACY_LAYOUTS: Availability = since(130, 0).or(&[ARB_fragment_coord_conventions]);
+/// Where a parameter may leave out its argument's `restrict`.
+pub const DROPPED_RESTRICT: Availability = since(420, 310);
 pub const GLOBAL_IN_OUT: Availability = since(130, 300).or(&[
     ARB_explicit_attrib_location,
     ARB_separate_shader_objects,

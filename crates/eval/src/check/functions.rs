@@ -39,6 +39,13 @@ impl Checker<'_> {
             }
             _ => self.allow_only(&written, allowed, "an `out` or `inout` parameter"),
         }
+        if direction != Direction::In && ty.is_array() {
+            self.require(
+                &features::ARRAY_OUTPUT_PARAMETERS,
+                "an array as an `out` parameter",
+                span,
+            );
+        }
         let mut qualifiers = Qualifiers::from(written);
         self.settle_precision(&mut qualifiers, &ty, span);
         let ty = self.passable(ty, &param.ty.spec, direction != Direction::In, "a parameter");
@@ -272,6 +279,9 @@ impl Checker<'_> {
                 if let Some(name) = name {
                     self.check_name(name);
                     self.declare(name, Symbol::Variable(id));
+                } else {
+                    let message = "a parameter needs a name where the function is defined";
+                    self.error(codes::DECLARATION, written.ty.spec.span, message);
                 }
                 id
             },

@@ -38,18 +38,28 @@ impl Checker<'_> {
     /// The layout of a declaration. Later qualifiers override earlier ones.
     pub(super) fn layout(&mut self, written: &Written, storage: Storage, holder: Holder) -> Layout {
         let mut layout = Layout::default();
-        for (name, value) in written.layouts().flat_map(|(ids, _)| ids) {
-            let Some(setting) = self.setting(name, value.as_ref(), storage, holder) else {
-                continue;
-            };
-            let must_agree =
-                matches!(setting.key, Key::Primitive | Key::Spacing | Key::Winding | Key::Depth);
-            if let Some(&earlier) =
-                layout.get(setting.key).filter(|earlier| must_agree && !earlier.agrees(&setting))
-            {
-                self.contradiction(&earlier, &setting);
+        for (ids, list) in written.layouts() {
+            for (name, value) in ids {
+                let Some(setting) = self.setting(name, value.as_ref(), storage, holder) else {
+                    continue;
+                };
+                match (layout.get(setting.key), setting.key) {
+                    (None, _) | (_, Key::Packing | Key::MatrixOrder | Key::Binding) => {}
+                    (Some(earlier), Key::Primitive | Key::Spacing | Key::Winding | Key::Depth)
+                        if !earlier.agrees(&setting) =>
+                    {
+                        self.contradiction(earlier, &setting)
+                    }
+                    (Some(earlier), _)
+                        if earlier.word == setting.word && earlier.span.start > list.start =>
+                    {
+                        let what = format_args!("repeating `{}` in one layout", setting.word);
+                        self.require(&features::REPEATS_IN_LAYOUT, what, setting.span);
+                    }
+                    _ => {}
+                }
+                layout.set(setting);
             }
-            layout.set(setting);
         }
         layout
     }

@@ -6,9 +6,9 @@
 mod access;
 mod blocks;
 mod builtin_calls;
-mod calls;
+pub(crate) mod calls;
 mod construct;
-mod convert;
+pub(crate) mod convert;
 mod expr;
 pub(crate) mod features;
 pub(crate) mod functions;
@@ -173,6 +173,12 @@ impl Checker<'_> {
             }
         }
         self.module.prologue = prologue;
+        if source.invariant_all.is_some() {
+            let outputs = self.module.variables.iter_mut().filter(|v| v.storage == Storage::Out);
+            outputs.for_each(|v| {
+                v.qualifiers.words = v.qualifiers.words.with(ast::Qualifier::Invariant)
+            });
+        }
         self.module.value = source.value.as_ref().map(|value| self.value(value));
     }
 

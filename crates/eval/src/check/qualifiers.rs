@@ -66,11 +66,16 @@ impl From<Written<'_>> for Qualifiers {
 impl Checker<'_> {
     pub(super) fn qualifiers<'q>(&mut self, list: &'q ast::Qualifiers) -> Written<'q> {
         let (mut words, mut latest) = (Words::default(), None::<(usize, Qualifier)>);
-        let mut layouts = 0;
+        let (mut layouts, mut is_subroutine) = (0, false);
         for (qualification, span) in list {
             let word = match qualification {
                 Qualification::Word(word) => *word,
-                Qualification::Subroutine(_) => continue,
+                Qualification::Subroutine(_) => {
+                    if std::mem::replace(&mut is_subroutine, true) {
+                        self.error(codes::QUALIFIER, *span, "`subroutine` is given twice");
+                    }
+                    continue;
+                }
                 Qualification::Layout(_) => {
                     layouts += 1;
                     let storage = words.among(STORAGE.union(PRECISION)).first();

@@ -28,9 +28,7 @@ impl Checker<'_> {
         }
         let Some(id) = self.builtin_variable(name, span) else { return true };
         let earlier = self.module[id].clone();
-        let keeps_storage = later.storage == earlier.storage
-            || later.storage == Storage::Global && rules.limit.is_some();
-        if !keeps_storage {
+        if later.storage != earlier.storage {
             self.error(
                 codes::REDECLARED,
                 span,
@@ -157,7 +155,9 @@ impl Checker<'_> {
             );
             return;
         }
-        if block.name != instance || block.ty.is_array() == instance.is_empty() {
+        if block.name != instance
+            || block.ty.levels().count() != 2 - usize::from(instance.is_empty())
+        {
             let form = if instance.is_empty() {
                 "no instance name".to_owned()
             } else {
@@ -231,6 +231,9 @@ impl Checker<'_> {
             let Some(id) = id else { continue };
             if written.words.has(Qualifier::Invariant) {
                 self.check_invariant(id, *span);
+            } else if !self.scopes.is_global() && self.scopes.here(text).next().is_none() {
+                let message = format!("`{text}` can be made `precise` only in its own scope");
+                self.error(codes::QUALIFIER, *span, message);
             }
             if let Some(used) =
                 self.module[id].usage.used.filter(|_| self.module[id].ty.block().is_none())

@@ -234,6 +234,7 @@ impl Checker<'_> {
             StmtKind::Block(statements) if tests_first && self.has(&features::ONE_LOOP_SCOPE) => {
                 statements.iter().for_each(|statement| self.statement(statement, &mut body));
             }
+            _ if tests_first => self.statement(&repeated.body, &mut body),
             _ => self.scoped(|this| this.statement(&repeated.body, &mut body)),
         }
         self.progress.loops -= 1;

@@ -26,7 +26,9 @@ fn precision_class(ty: &Type) -> Option<Type> {
 
 /// The built-in type that a word names in some version.
 pub(super) fn builtin_type(name: &str) -> Option<(Type, glslrun_parser::Availability)> {
-    let keyword = keyword(name).filter(|keyword| keyword.role == Role::Type)?;
+    let Some(keyword) = keyword(name).filter(|keyword| keyword.role == Role::Type) else {
+        return crate::builtins::struct_type(name);
+    };
     Some((Type::from_name(name)?, keyword.available))
 }
 

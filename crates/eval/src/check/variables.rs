@@ -61,7 +61,14 @@ impl Checker<'_> {
             words: written.words,
             layout: self.layout(&written, storage, Holder::Variable),
         };
-        if !declarators.is_empty() {
+        if qualifiers.layout.has(Key::Location)
+            && [Qualifier::Attribute, Qualifier::Varying]
+                .into_iter()
+                .any(|word| qualifiers.has(word))
+        {
+            self.require(&features::LEGACY_LAYOUTS, "a layout on `attribute` or `varying`", span);
+        }
+        if !declarators.is_empty() || base.as_struct().is_some() {
             self.settle_precision(&mut qualifiers, &base, span);
         } else if base == Type::AtomicCounter && qualifiers.layout.has(Key::Offset) {
             self.place_counter(&mut qualifiers.layout, 0, span);
@@ -226,7 +233,7 @@ impl Checker<'_> {
         let earlier = &self.module[id];
         let is_same =
             earlier.ty.element() == later.ty.element() && earlier.storage == later.storage;
-        if !earlier.ty.is_unsized() || later.ty.is_unsized() || !is_same {
+        if !earlier.ty.is_unsized() || !is_same {
             return None;
         }
         self.give_size(id, later.ty.clone(), later.span);

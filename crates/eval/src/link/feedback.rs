@@ -28,6 +28,7 @@ fn capture(start: u64, ty: &Type, span: Span) -> Capture {
 }
 
 pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
+    let most = 4 * limit("gl_MaxTransformFeedbackInterleavedComponents");
     let mut strides: BTreeMap<u32, Setting> = BTreeMap::new();
     for (&buffer, &stride) in module.units.iter().flat_map(|unit| &unit.strides) {
         if let Some(earlier) =
@@ -39,7 +40,7 @@ pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
                 format!("feedback buffer {buffer} has two different strides"),
             ));
         }
-        let most = 4 * limit("gl_MaxTransformFeedbackInterleavedComponents");
+
         if stride.number > most {
             diagnostics.error(
                 codes::RESOURCE,
@@ -73,6 +74,11 @@ pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
                 pair[1].span,
                 format!("two outputs overlap in feedback buffer {buffer}"),
             ));
+        }
+        if let Some(last) = captures.last().filter(|last| last.end > most.into()) {
+            let message =
+                format!("this output goes past the {most} bytes that a vertex may capture");
+            diagnostics.error(codes::RESOURCE, last.span, message);
         }
         let Some(stride) = strides.get(&buffer) else { continue };
         if let Some(misfit) = captures.iter().find(|capture| {

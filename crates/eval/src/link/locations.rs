@@ -64,14 +64,26 @@ struct Tenant<'v> {
 struct Map<'v, 'd> {
     /// By the index of dual-source blending, and then by location.
     tenants: BTreeMap<(u32, u64), Vec<Tenant<'v>>>,
+    limit_name: &'static str,
     locations: u64,
     is_attribute: bool,
     allows_aliases: bool,
-    needs_same_type: bool,
+    is_color: bool,
     diagnostics: &'d mut Diagnostics,
 }
 
-impl<'v> Map<'v, '_> {
+impl<'v, 'd> Map<'v, 'd> {
+    fn new(stage: Stage, storage: Storage, is_es: bool, diagnostics: &'d mut Diagnostics) -> Self {
+        let (limit_name, is_attribute, is_color) = match (stage, storage) {
+            (Stage::Vertex, Storage::In) => ("gl_MaxVertexAttribs", true, false),
+            (Stage::Fragment, Storage::Out) => ("gl_MaxDrawBuffers", false, true),
+            _ => ("gl_MaxVaryingVectors", false, false),
+        };
+        let (tenants, locations) = (BTreeMap::new(), limit(limit_name).into());
+        let allows_aliases = is_attribute && !is_es;
+        Map { tenants, limit_name, locations, is_attribute, allows_aliases, is_color, diagnostics }
+    }
+
     /// Places a variable or member, and returns the location after it.
     fn place(
         &mut self,
@@ -107,7 +119,7 @@ impl<'v> Map<'v, '_> {
                 self.tenants.entry((layout.number(Key::Index).unwrap_or(0), location)).or_default();
             let kind = |tenant: &Tenant| {
                 tenant.scalar.map(|scalar| {
-                    (scalar.is_float(), scalar.words(), self.needs_same_type && scalar.is_signed())
+                    (scalar.is_float(), scalar.words(), self.is_color && scalar.is_signed())
                 })
             };
             let problem = |other: &Tenant| match differing_word(
@@ -115,9 +127,8 @@ impl<'v> Map<'v, '_> {
                 qualifiers.words,
                 INTERPOLATION.union(AUXILIARY),
             ) {
-                _ if other.components & components != 0 => {
-                    Some("overlap").filter(|_| !self.allows_aliases)
-                }
+                _ if self.allows_aliases => None,
+                _ if other.components & components != 0 => Some("overlap"),
                 _ if kind(other) != kind(&tenant) => Some("have different kinds of number"),
                 word => word.map(|_| "are interpolated differently"),
             };
@@ -147,13 +158,9 @@ impl<'v> Map<'v, '_> {
             });
             return;
         };
-        for element in 0..ty.elements().min(self.locations) {
+        for _ in 0..ty.elements().min(self.locations) {
             for field in &block.fields {
-                let own = field
-                    .qualifiers
-                    .layout
-                    .number(Key::Location)
-                    .map(|own| u64::from(own) + element * count(ty.innermost(), false));
+                let own = field.qualifiers.layout.number(Key::Location).map(u64::from);
                 next = own.or(next).map(|first| {
                     self.place(first, &field.name, &field.ty, &field.qualifiers, field.span)
                 });
@@ -162,29 +169,16 @@ impl<'v> Map<'v, '_> {
     }
 }
 
+/// GLSL ES finds an overlap within one block when it compiles.
+pub(crate) fn check_block_locations(block: &Variable, stage: Stage, diagnostics: &mut Diagnostics) {
+    Map::new(stage, block.storage, true, diagnostics).add(block, of_one_vertex(block, stage));
+}
+
 pub(super) fn check(module: &Module, diagnostics: &mut Diagnostics) {
     let is_es = module.dialect().is_some_and(|dialect| dialect.is_es());
     for storage in [Storage::In, Storage::Out] {
-        let (is_attribute, is_color) = (
-            (module.stage, storage) == (Stage::Vertex, Storage::In),
-            (module.stage, storage) == (Stage::Fragment, Storage::Out),
-        );
-        let name = if is_attribute {
-            "gl_MaxVertexAttribs"
-        } else if is_color {
-            "gl_MaxDrawBuffers"
-        } else {
-            "gl_MaxVaryingVectors"
-        };
-        let locations = limit(name).into();
-        let mut map = Map {
-            tenants: BTreeMap::new(),
-            locations,
-            is_attribute,
-            allows_aliases: is_attribute && !is_es,
-            needs_same_type: is_color,
-            diagnostics,
-        };
+        let mut map = Map::new(module.stage, storage, is_es, diagnostics);
+        let Map { limit_name: name, locations, is_attribute, is_color, .. } = map;
         let own = || {
             module
                 .globals()

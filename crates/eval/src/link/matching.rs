@@ -1,7 +1,7 @@
 //! Whether two declarations of one global agree.
 
 use glslrun_parser::ast::Qualifier;
-use glslrun_parser::{Diagnostics, SmolStr};
+use glslrun_parser::{Diagnostics, SmolStr, Version};
 use rustc_hash::FxHashMap;
 
 use super::clash;
@@ -88,7 +88,7 @@ pub(super) fn member_difference(a: &Variable, b: &Variable, words: Words) -> Opt
 }
 
 /// How two declarations of a global differ, in one stage or, for uniforms and buffers, in two.
-pub(super) fn difference(a: &Variable, b: &Variable, is_es: bool) -> Option<String> {
+pub(super) fn difference(a: &Variable, b: &Variable, version: Version) -> Option<String> {
     let highest = |variable: &Variable| variable.usage.highest_index.get(&None).copied();
     let is_block = a.ty.block().is_some();
     let same_element = |x: &Type, y: &Type| {
@@ -104,7 +104,9 @@ pub(super) fn difference(a: &Variable, b: &Variable, is_es: bool) -> Option<Stri
         .union(MEMORY)
         .with(Qualifier::Invariant)
         .with(Qualifier::Const);
-    let words = if is_es && (is_block || a.is_used() && b.is_used() || is_varying) {
+    let words = if version.needs_es_suffix()
+        || version.is_es() && (a.is_used() && b.is_used() || is_varying)
+    {
         words.union(PRECISION)
     } else {
         words
@@ -180,14 +182,14 @@ pub(super) fn uniforms(modules: &mut [Module], diagnostics: &mut Diagnostics) {
     let mut merged: FxHashMap<_, Variable> = FxHashMap::default();
     let mut all: Vec<(usize, VariableId)> = Vec::new();
     for (index, module) in modules.iter().enumerate() {
-        let is_es = module.dialect().is_some_and(|dialect| dialect.is_es());
+        let Some(dialect) = module.dialect() else { continue };
         let is_common = |v: &Variable| {
             matches!(v.storage, Storage::Uniform | Storage::Buffer)
                 && !matches!(v.ty.innermost(), Type::Subroutine(_))
         };
         for (id, variable) in module.globals().filter(|(_, variable)| is_common(variable)) {
             let first = merged.entry(identity(variable)).or_insert_with(|| variable.clone());
-            match difference(first, variable, is_es) {
+            match difference(first, variable, dialect.version()) {
                 Some(what) => {
                     _ = diagnostics.push(clash(
                         first.span,

@@ -1,6 +1,7 @@
 //! The rules that apply between the shaders of a stage, and between the stages of a program.
 
 mod feedback;
+mod functions;
 mod limits;
 mod locations;
 mod matching;
@@ -13,6 +14,7 @@ pub use limits::{
     MAX_BLOCK_BINDINGS, MAX_SHARED_BYTES, MAX_UNIFORM_LOCATIONS, MAX_WORK_GROUP_INVOCATIONS,
 };
 pub use locations::attribute_locations;
+pub(crate) use locations::check_block_locations;
 pub(crate) use stage::rival_outputs;
 pub use varyings::{Varying, varyings};
 

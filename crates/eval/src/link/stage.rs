@@ -1,14 +1,13 @@
 //! Joins the shaders of one stage.
 
-use glslrun_parser::{Diagnostic, Diagnostics, SmolStr, Stage};
+use glslrun_parser::{Availability, Diagnostic, Diagnostics, Stage};
 use rustc_hash::FxHashMap;
 
 use super::matching::{difference, identity, merge};
 use super::{Completeness, clash};
-use crate::check::functions::mismatch;
 use crate::codes;
 use crate::qualifiers::{Key, Layout};
-use crate::tree::{FunctionId, Module, Storage, Unit, Variable, VariableId};
+use crate::tree::{Module, Storage, Unit, Variable, VariableId};
 use crate::types::Type;
 
 /// What each stage must declare somewhere: on its inputs or outputs, and how.
@@ -21,14 +20,47 @@ const REQUIRED: [(Stage, Storage, Key, &str); 6] = [
     (Stage::TessEvaluation, Storage::In, Key::Primitive, "layout(triangles) in;"),
 ];
 
+const POSITION_WRITTEN: Availability = Availability::ALWAYS.until(140, 100).only(&[Stage::Vertex]);
+
 pub(super) fn link(module: &mut Module, completeness: Completeness, diagnostics: &mut Diagnostics) {
     join_layouts(module, completeness, diagnostics);
     check_builtin_redeclarations(module, diagnostics);
     join_globals(module, diagnostics);
-    join_functions(module, completeness, diagnostics);
+    super::functions::join(module, completeness, diagnostics);
+    if completeness != Completeness::Fragmentary {
+        check_complete(module, diagnostics);
+    }
     if let Some(error) = rival_outputs(module.stage, module.globals().map(|(_, variable)| variable))
     {
         diagnostics.push(error);
+    }
+}
+
+/// Finds what a stage must have, but none of its shaders gave.
+fn check_complete(module: &Module, diagnostics: &mut Diagnostics) {
+    let has_position =
+        module.globals().any(|(_, output)| output.name == "gl_Position" && output.is_written());
+    if !has_position && module.units.iter().all(|unit| unit.dialect.has(&POSITION_WRITTEN)) {
+        diagnostics.error(
+            codes::LINK,
+            None,
+            "before GLSL 1.40, a vertex shader must write `gl_Position`",
+        );
+    }
+    for (_, buffer) in module.globals().filter(|(_, variable)| variable.storage == Storage::Buffer)
+    {
+        let inner = buffer
+            .ty
+            .block()
+            .and_then(|block| block.fields.split_last())
+            .map_or(&[][..], |split| split.1);
+        for (index, field) in inner.iter().enumerate() {
+            if field.ty.is_unsized() && !buffer.usage.highest_index.contains_key(&Some(index)) {
+                let message =
+                    format!("nothing gives `{}` a size, and it is not the last member", field.name);
+                diagnostics.error(codes::LINK, field.span, message);
+            }
+        }
     }
 }
 
@@ -148,15 +180,15 @@ fn join_globals(module: &mut Module, diagnostics: &mut Diagnostics) {
     let all: Vec<_> = module
         .units
         .iter()
-        .flat_map(|unit| unit.globals.iter().map(|&id| (id, unit.dialect.is_es())))
+        .flat_map(|unit| unit.globals.iter().map(|&id| (id, unit.dialect.version())))
         .collect();
-    for (id, is_es) in all {
+    for (id, version) in all {
         let first = *firsts.entry(identity(&module[id])).or_insert(id);
-        if first == id || module[id].is_constant && module[first].is_constant {
+        if first == id || module[id].is_constant && module[id].is_builtin {
             continue;
         }
         let later = module[id].clone();
-        if let Some(what) = difference(&module[first], &later, is_es) {
+        if let Some(what) = difference(&module[first], &later, version) {
             diagnostics.push(clash(
                 module[first].span,
                 later.span,
@@ -176,90 +208,6 @@ fn join_globals(module: &mut Module, diagnostics: &mut Diagnostics) {
         usage.redeclared |= other.redeclared;
     }
     module.helper = module.helper.map(|id| module.canonical(id));
-}
-
-fn join_functions(module: &mut Module, completeness: Completeness, diagnostics: &mut Diagnostics) {
-    let mut definitions: FxHashMap<SmolStr, Vec<FunctionId>> = FxHashMap::default();
-    let mut indices = FxHashMap::default();
-    for (id, function) in module.definitions() {
-        let earlier = definitions.entry(function.name.clone()).or_default();
-        let is_subroutine = |id: FunctionId| !module[id].subroutine_types.is_empty();
-        if let Some(&other) = earlier.iter().find(|&&other| {
-            module[other].takes_same(function, Type::matches)
-                || is_subroutine(id)
-                || is_subroutine(other)
-        }) {
-            diagnostics.push(clash(
-                module[other].span,
-                function.span,
-                format!("`{}` is defined twice", function.name),
-            ));
-        }
-        if let Some(other) =
-            function.subroutine_index.and_then(|index| indices.insert(index, function.span))
-        {
-            diagnostics.push(clash(
-                other,
-                function.span,
-                "two subroutines have the same `index`".into(),
-            ));
-        }
-        earlier.push(id);
-    }
-    for id in (0..module.functions.len())
-        .map(FunctionId)
-        .filter(|&id| module[id].body.is_none())
-        .collect::<Vec<_>>()
-    {
-        let candidates = definitions.get(&module[id].name).into_iter().flatten().copied();
-        let definition = candidates
-            .into_iter()
-            .find(|&other| module[other].takes_same(&module[id], Type::matches));
-        if let Some((other, problem)) =
-            definition.and_then(|other| Some((other, mismatch(&module[other], &module[id])?)))
-        {
-            diagnostics.push(clash(
-                module[other].span,
-                module[id].span,
-                format!("`{}` {problem}", module[id].name),
-            ));
-        }
-        module[id].linked_to = definition;
-    }
-    if module.main().is_none() && completeness != Completeness::Fragmentary {
-        diagnostics.error(codes::LINK, None, format!("the {} shader has no `main`", module.stage));
-    }
-    if let Err(cycle) = module.call_order(module.definitions().map(|(id, _)| id)) {
-        diagnostics.push(module.recursion_error(cycle));
-    } else if let Some(error) = module.missing_definition(module.main()) {
-        diagnostics.push(error);
-    }
-    for (_, uniform) in module.globals().filter(|(_, variable)| variable.is_used()) {
-        if let Type::Subroutine(name) = uniform.ty.innermost()
-            && !module.definitions().any(|(_, function)| function.subroutine_types.contains(name))
-        {
-            diagnostics.error(
-                codes::LINK,
-                uniform.span,
-                format!("no function has the subroutine type `{name}`"),
-            );
-        }
-    }
-}
-
-impl Module {
-    /// The error for a function without a body that the prologue or `entry` can reach.
-    pub(crate) fn missing_definition(&self, entry: Option<FunctionId>) -> Option<Diagnostic> {
-        let roots =
-            self.prologue_calls.iter().flat_map(|(callee, _)| self.targets(callee)).chain(entry);
-        let missing =
-            self.call_order(roots).ok()?.into_iter().find(|&id| self[id].body.is_none())?;
-        Some(Diagnostic::error(
-            codes::LINK,
-            self[missing].span,
-            format!("`{}` is called, but never defined", self[missing].name),
-        ))
-    }
 }
 
 /// The error for writing outputs that exclude each other.

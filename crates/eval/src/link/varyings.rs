@@ -15,12 +15,17 @@ const MATCHED: [(Words, Availability); 4] = [
     (Words::of(&[Qualifier::Patch]), Availability::ALWAYS),
     (INTERPOLATION, Availability::ALWAYS.until(440, 0)),
     (Words::of(&[Qualifier::Invariant]), Availability::ALWAYS.until(420, 300)),
-    (Words::of(&[Qualifier::Centroid, Qualifier::Sample]), Availability::NEVER),
+    (Words::of(&[Qualifier::Sample]), Availability::ALWAYS.until(430, 100)),
 ];
 
+/// Where an input that is read needs its output to be written.
+const OUTPUTS_WRITTEN: Availability = Availability::ALWAYS.until(130, 100);
+
 /// Built-in inputs that come from outputs of another name.
-const RENAMED: [(&str, &str); 2] =
-    [("gl_Color", "gl_FrontColor"), ("gl_SecondaryColor", "gl_FrontSecondaryColor")];
+const RENAMED: [(&str, [&str; 2]); 2] = [
+    ("gl_Color", ["gl_FrontColor", "gl_BackColor"]),
+    ("gl_SecondaryColor", ["gl_FrontSecondaryColor", "gl_BackSecondaryColor"]),
+];
 
 /// An input, with the output that feeds it.
 #[derive(Clone, Copy, Debug)]
@@ -75,7 +80,7 @@ pub fn varyings(from: &Module, to: &Module, diagnostics: &mut Diagnostics) -> Ve
     let mut pairs = Vec::new();
     for (input, wanted) in to.globals().filter(|(_, variable)| variable.storage == Storage::In) {
         let name = wanted.interface_name();
-        let source = RENAMED.iter().find(|row| row.0 == name).map_or(name.as_str(), |row| row.1);
+        let source = RENAMED.iter().find(|row| row.0 == name).map_or(name.as_str(), |row| row.1[0]);
         let is_same_kind =
             |output: &Variable| output.ty.block().is_some() == wanted.ty.block().is_some();
         let by_name = outputs
@@ -86,6 +91,7 @@ pub fn varyings(from: &Module, to: &Module, diagnostics: &mut Diagnostics) -> Ve
         if wanted.is_builtin {
             pairs.extend(found.map(|&(output, _)| Varying { output, input }));
             check_builtin_block(from, to, wanted, diagnostics);
+            check_color(from, wanted, diagnostics);
             continue;
         }
         let Some(&(output, given)) = found else {
@@ -100,7 +106,12 @@ pub fn varyings(from: &Module, to: &Module, diagnostics: &mut Diagnostics) -> Ve
         };
         let (given_type, wanted_type) =
             (of_one_vertex(given, from.stage), of_one_vertex(wanted, to.stage));
-        let difference = if same_shape(given_type, wanted_type) {
+        let must_write = from.dialect().is_some_and(|dialect| dialect.has(&OUTPUTS_WRITTEN));
+        let difference = if wanted.is_used() && must_write && !given.is_written() {
+            Some("it is read, but never written".to_owned())
+        } else if wanted.is_used() && given.qualifiers.layout.number(Key::Stream) > Some(0) {
+            Some("only stream 0 reaches the next stage".to_owned())
+        } else if same_shape(given_type, wanted_type) {
             let word = differing_word(given.qualifiers.words, wanted.qualifiers.words, words)
                 .map(|word| format!("`{word}`"));
             word.or_else(|| member_difference(given, wanted, words))
@@ -124,6 +135,24 @@ pub fn varyings(from: &Module, to: &Module, diagnostics: &mut Diagnostics) -> Ve
     pairs
 }
 
+/// A built-in colour is interpolated as both of its sources are. Here `smooth` is not the default.
+fn check_color(from: &Module, input: &Variable, diagnostics: &mut Diagnostics) {
+    let Some((name, sources)) = RENAMED.iter().find(|row| row.0 == input.name && input.is_used())
+    else {
+        return;
+    };
+    let interpolation = |variable: &Variable| variable.qualifiers.words.among(INTERPOLATION);
+    for (_, output) in from.globals().filter(|(_, v)| sources.contains(&v.name.as_str())) {
+        if output.is_written() && interpolation(output) != interpolation(input) {
+            let message = format!(
+                "`{}` and `{name}` must have the same interpolation qualifier",
+                output.name
+            );
+            diagnostics.push(clash(output.span, input.span, message));
+        }
+    }
+}
+
 fn check_builtin_block(
     from: &Module,
     to: &Module,
@@ -133,13 +162,16 @@ fn check_builtin_block(
     let kept = |module: &'_ Module, index: usize| {
         module.units.iter().find_map(|unit| unit.per_vertex[index].clone())
     };
-    if input.name == "gl_in"
-        && kept(from, 1).zip(kept(to, 0)).is_some_and(|(given, wanted)| given != wanted)
-    {
+    let is_member = |v: &Variable| v.storage == Storage::Out && v.is_builtin && v.is_used();
+    let is_given = kept(from, 1).is_some() || from.globals().any(|(_, output)| is_member(output));
+    if input.name == "gl_in" && is_given && kept(from, 1) != kept(to, 0) {
         diagnostics.error(
             codes::LINK,
             input.span,
-            format!("the {} shader redeclares `gl_PerVertex` with other members", from.stage),
+            format!(
+                "the {} and {} shaders must redeclare `gl_PerVertex` alike",
+                from.stage, to.stage
+            ),
         );
     }
     let is_invariant = |variable: &Variable| variable.qualifiers.has(Qualifier::Invariant);

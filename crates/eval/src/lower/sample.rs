@@ -10,6 +10,7 @@ use super::builtin::Named;
 use super::texel::{Color, LevelShape, candidates, position};
 use crate::builtins::{Lookup, difference};
 use crate::emit::{Origin, Val, Vals, all, any, dot};
+use crate::format::Encoding;
 use crate::rules;
 use crate::sites::Purpose;
 use crate::texture::{Channel, Filter, TextureBinding, Wrap};
@@ -251,6 +252,9 @@ impl<'e> Lowerer<'e> {
             given.iter_mut().for_each(|along| *along = *along / divisor);
         }
         let reference = named.scalar("compare").or(given.last().copied()).filter(|_| ty.shadow);
+        let is_fixed_point = texture.format.encoding == Encoding::Unorm;
+        let reference =
+            reference.map(|depth| if is_fixed_point { depth.clamp(0, 1) } else { depth });
         let faces = if ty.target.dimensions == Dimensions::Cube { 6 } else { 1 };
         let layer =
             given.get(axes).filter(|_| ty.target.arrayed).map_or(self.e.uint(0), |&layer| {

@@ -100,7 +100,8 @@ impl<'e> Lowerer<'e> {
     fn repeat(&mut self, repeated: &Loop) -> Lowering<()> {
         let end = self.e.ir().begin_block();
         let outer = (self.exits.breaks.replace(end), self.exits.continues);
-        let (start, iterations) = (self.e.ir().size(), self.iterations(repeated)?);
+        let iterations = self.iterations(repeated)?;
+        let start = self.e.ir().size();
         for done in 0..=iterations.unwrap_or(0) {
             let (size, total) = (self.e.ir().size(), iterations.unwrap_or(0));
             let is_too_big = (size - start) * total > UNROLLED_INSTRUCTIONS * done && done > 0

@@ -188,8 +188,9 @@ impl Classifier<'_> {
 
     fn word(&mut self, index: usize) -> Class {
         let token = &self.tokens[index];
-        if token.text.len() > limits::NAME_BYTES {
-            let message = format!("a name may have at most {} characters", limits::NAME_BYTES);
+        if token.text.len() > limits::NAME_BYTES && self.dialect.is_es() {
+            let message =
+                format!("in GLSL ES a name may have at most {} characters", limits::NAME_BYTES);
             self.diagnostics.error(codes::SYNTAX, token.span, message);
         }
         if self.inside() == Inside::Layout && matches!(self.back(1).1, "(" | ",") {

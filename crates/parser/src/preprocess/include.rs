@@ -62,6 +62,13 @@ impl Run<'_> {
         if identity.as_ref().is_some_and(|identity| self.included_once.contains(identity)) {
             return Ok(());
         }
+        let is_open = self.frames.iter().any(|frame| frame.identity == identity);
+        if is_open && self.frames.len() > limits::INCLUDE_DEPTH {
+            self.diagnostics
+                .error(codes::INCLUDE, span, format!("`{path}` includes itself without end"))
+                .help("give it `#pragma once` or an include guard");
+            return Err(Halt);
+        }
         self.inclusions += 1;
         let excess = [
             (self.frames.len(), limits::INCLUDE_DEPTH, "levels of includes"),

@@ -11,6 +11,12 @@ const STRICT_FIRST_LINE: VersionSet = VersionSet::es(300);
 /// Before this, `#line N` numbers its own line and not the next one.
 const LINE_NAMES_NEXT: Availability = Availability::since(330, 100);
 
+const LINE_NAMES_FILE: Availability = Availability::NEVER.or(&[
+    Extension::GOOGLE_cpp_style_line_directive,
+    Extension::GOOGLE_include_directive,
+    Extension::ARB_shading_language_include,
+]);
+
 fn read_profile(line: &[Token]) -> Result<Profile, String> {
     let (number, profile) = match line {
         [number] => (number, ""),
@@ -112,16 +118,27 @@ impl Run<'_> {
                 self.included_once.extend(identity);
             }
             ["STDGL", "invariant", "(", "all", ")"] => self.out.invariant_all = Some(span),
+            [name @ ("debug" | "optimize"), "(", "on" | "off", ")"] if self.open_braces > 0 => {
+                let message = format!("`#pragma {name}` must stand outside functions");
+                self.diagnostics.error(codes::DIRECTIVE, span, message);
+            }
             _ => {}
         }
     }
 
     pub(super) fn line(&mut self, line: &[Token], span: Span) -> Result<(), Halt> {
-        // Tools that paste includes together put the file's name here.
         let numbers = line
             .split_last()
             .filter(|(last, _)| last.kind == Kind::Quoted)
             .map_or(line, |(_, rest)| rest);
+        if numbers.len() < line.len() {
+            self.out.dialect.require(
+                &LINE_NAMES_FILE,
+                "a file name in `#line`",
+                span,
+                self.diagnostics,
+            );
+        }
         let (number, source) = match self.evaluate(numbers, span)?[..] {
             [] => return Ok(()),
             [number] => (number, None),

@@ -120,6 +120,13 @@ impl Run<'_> {
             self.diagnostics.error(codes::MACRO, paste.span, "`##` needs a token on each side");
             return;
         }
+        if let Some(hash) = body.iter().find(|token| token.is("#") && params.is_some()) {
+            self.diagnostics.error(
+                codes::MACRO,
+                hash.span,
+                "GLSL has no strings, so no `#` operator",
+            );
+        }
         if !self.may_change(name) {
             return;
         }

@@ -92,6 +92,7 @@ struct Run<'a> {
     inclusions: usize,
     included_once: FxHashSet<String>,
     first_continuation: Option<Span>,
+    open_braces: isize,
 }
 
 impl Preprocessor<'_> {
@@ -118,6 +119,7 @@ impl Preprocessor<'_> {
             inclusions: 0,
             included_once: FxHashSet::default(),
             first_continuation: None,
+            open_braces: 0,
         };
         run.whole(file).ok().map(|()| run.out)
     }
@@ -135,7 +137,12 @@ impl Run<'_> {
             let line = self.rest_of_line();
             self.version(&hash, &line[1..])?;
         }
+        if !self.out.dialect.is_es() {
+            // The one extension whose specification has it on from the start.
+            self.out.dialect.extensions.set(Extension::ARB_texture_rectangle, true);
+        }
         while let Some(token) = self.next_expanded()? {
+            self.open_braces += isize::from(token.is("{")) - isize::from(token.is("}"));
             self.out.tokens.push(token);
         }
         if let Some(span) =

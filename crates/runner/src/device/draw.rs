@@ -104,6 +104,7 @@ impl Program {
                 .collect();
             let size = point_size(indices[0]).next().unwrap_or(1.0).max(1.0).min(LARGEST_POINT);
             if !is_culled {
+                let id = id / vertices.topology.pieces();
                 viewport.set_up(id, &indices, &positions, size.into(), &mut primitives);
             }
         }

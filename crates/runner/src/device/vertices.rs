@@ -44,6 +44,11 @@ impl Topology {
         Topology::NAMES.iter().find(|row| row.0.eq_ignore_ascii_case(name)).map(|row| row.1)
     }
 
+    /// How many of the assembled primitives count as one for `gl_PrimitiveID`.
+    pub fn pieces(self) -> u32 {
+        1 + u32::from(matches!(self, Topology::Quads | Topology::QuadStrip))
+    }
+
     /// The vertices of each primitive. The last of each gives the `flat` outputs.
     pub fn assemble(self, count: usize) -> Vec<Vec<usize>> {
         let ends = |first: usize, step: usize| (first..count).step_by(step);

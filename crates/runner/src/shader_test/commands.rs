@@ -2,7 +2,9 @@
 
 use glslrun_eval::format::Format;
 use glslrun_ir::Lane;
+use glslrun_parser::Stage;
 
+use super::attributes::{POSITION, by_location};
 use super::words::{Words, malformed, unsupported};
 use super::{Context, Failure, Stop};
 use crate::device::draw::Framebuffer;
@@ -132,9 +134,7 @@ impl Context<'_> {
             rectangle = [0, 1, 2, 3]
                 .map(|n| 2.0 * rectangle[n] / f64::from(size[n % 2]) - f64::from(n < 2));
         }
-        let mut attributes = ["gl_Vertex", "piglit_vertex"]
-            .map(|name| Attribute::rectangle(name, rectangle.map(|n| n as f32)))
-            .to_vec();
+        let mut attributes = vec![Attribute::rectangle(POSITION, rectangle.map(|n| n as f32))];
         if is_textured {
             let coordinates = words.floats()?.map(|n| n as f32);
             attributes.extend(
@@ -142,7 +142,7 @@ impl Context<'_> {
                     .map(|name| Attribute::rectangle(name, coordinates)),
             );
         }
-        self.draw(&Vertices { instances, ..Vertices::strip(attributes) })
+        self.draw(Vertices { instances, ..Vertices::strip(attributes) })
     }
 
     fn arrays(&mut self, words: &mut Words) -> Result<(), Stop> {
@@ -157,22 +157,17 @@ impl Context<'_> {
         if self.attributes.iter().any(is_short) || count as usize > limits::VERTICES {
             return Err(malformed("this draws more vertices than there are").into());
         }
-        let mut attributes = self.attributes.clone();
-        attributes.extend(
-            self.attributes
-                .iter()
-                .filter(|own| own.name == "piglit_vertex")
-                .map(|own| Attribute { name: "gl_Vertex".into(), ..own.clone() }),
-        );
-        self.draw(&Vertices {
+        self.draw(Vertices {
             topology,
-            attributes,
+            attributes: self.attributes.clone(),
             indices: (first..first.saturating_add(count)).collect(),
             instances,
         })
     }
 
-    fn draw(&mut self, vertices: &Vertices) -> Result<(), Stop> {
+    fn draw(&mut self, mut vertices: Vertices) -> Result<(), Stop> {
+        vertices.attributes =
+            by_location(self.program.runnable(Stage::Vertex)?, &vertices.attributes);
         let (size, format, slot) = self.target()?;
         // A texture that is drawn on is read as it was before the draw.
         let mut texture = slot.map(|slot| self.state.slots[slot].words_mut().to_vec());
@@ -182,7 +177,8 @@ impl Context<'_> {
         let targets = vec![(0, format, texture.as_deref_mut().unwrap_or(&mut self.window))];
         let framebuffer =
             Framebuffer { size, targets, depths: self.tests_depth.then_some(&mut self.depths) };
-        let drawn = self.program.draw(&mut self.state, framebuffer, Some(vertices), self.budget)?;
+        let drawn =
+            self.program.draw(&mut self.state, framebuffer, Some(&vertices), self.budget)?;
         slot.zip(texture)
             .into_iter()
             .for_each(|(slot, words)| self.state.slots[slot] = words.into());

@@ -1,5 +1,6 @@
 //! Runs `.shader_test` files, the format of the piglit test suite.
 
+mod attributes;
 mod commands;
 mod probes;
 mod script;
@@ -144,7 +145,7 @@ pub fn run(source: &Source, compiler: &Compiler, budget: Budget) -> Result<Outco
             state: State::new(&shader.program),
             program: shader.program,
             budget,
-            attributes: script::attributes(&script.vertex_data)
+            attributes: attributes::read(&script.vertex_data)
                 .map_err(|(span, failure)| file.error(span, failure))?,
             window: vec![0; pixels],
             bound_target: None,

@@ -1,13 +1,11 @@
 //! The sections of a `.shader_test` file, and its requirements.
 
 use glslrun_eval::builtins::limit;
-use glslrun_eval::{Scalar, Type};
 use glslrun_parser::{Extension, ExtensionSet, Profile, SourceFile, Span, Version};
 
 use super::Failure;
 use super::words::{Words, malformed, unsupported};
 use crate::Stage;
-use crate::device::vertices::Attribute;
 
 const SHADER_SECTIONS: [(&str, Stage); 6] = [
     ("[vertex shader]", Stage::Vertex),
@@ -42,7 +40,7 @@ pub struct Script<'t> {
     pub commands: Vec<Line<'t>>,
 }
 
-type Located<T> = Result<T, (Span, Failure)>;
+pub type Located<T> = Result<T, (Span, Failure)>;
 
 impl<'t> Script<'t> {
     pub fn parse(file: &'t SourceFile) -> Located<Script<'t>> {
@@ -108,8 +106,8 @@ impl<'t> Script<'t> {
             "rlimit" | "depthbuffer" => true,
             "GLSL" => {
                 let suffix = if words.eat("ES") { "es" } else { "" };
-                let (is_least, number) = (words.eat(">="), words.word()?);
-                format!("{number}{suffix}")
+                let (is_least, [number]) = (words.eat(">="), words.floats()?);
+                format!("{number:.2}{suffix}")
                     .parse()
                     .ok()
                     .filter(|_| is_least)
@@ -132,45 +130,4 @@ impl<'t> Script<'t> {
         };
         if is_met { Ok(()) } else { Err(unsupported(format_args!("the requirement `{line}`"))) }
     }
-}
-
-/// Reads a header such as `position/float/2` or `weights/float/vec4/1`.
-fn column(header: &str) -> Option<Attribute> {
-    let parts: Vec<_> = header.split('/').collect();
-    let scalar = Type::from_name(parts.get(1)?)?
-        .basic()
-        .map(|basic| basic.scalar)
-        .filter(|&scalar| scalar != Scalar::Bool)?;
-    let components = parts
-        .get(2)?
-        .parse()
-        .ok()
-        .or_else(|| Some(Type::from_name(parts[2])?.basic()?.rows.into()))
-        .filter(|n| (1..=4).contains(n))?;
-    let (name, element) = parts[0].trim_end_matches(']').split_once('[').unwrap_or((parts[0], "0"));
-    let columns = Type::from_name(parts[2])
-        .and_then(|ty| ty.basic())
-        .map_or(1, |basic| usize::from(basic.columns));
-    let column = element.parse::<u16>().ok()? as usize * columns
-        + parts.get(3).map_or(Some(0), |column| column.parse::<u16>().ok())? as usize;
-    Some(Attribute { name: name.into(), column, scalar, components, bits: Vec::new() })
-}
-
-pub fn attributes(lines: &[Line]) -> Located<Vec<Attribute>> {
-    let Some((header, rows)) = lines.split_first() else { return Ok(Vec::new()) };
-    let read = |text| {
-        column(text).ok_or_else(|| (header.span, unsupported(format_args!("the column `{text}`"))))
-    };
-    let mut attributes = header.text.split_whitespace().map(read).collect::<Located<Vec<_>>>()?;
-    for row in rows {
-        let mut words = Words::new(row.text);
-        for attribute in &mut attributes {
-            for _ in 0..attribute.components {
-                attribute
-                    .bits
-                    .push(words.bits(attribute.scalar).map_err(|failure| (row.span, failure))?);
-            }
-        }
-    }
-    Ok(attributes)
 }

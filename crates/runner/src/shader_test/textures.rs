@@ -128,7 +128,7 @@ impl Context<'_> {
             }
             _ if kind.starts_with("shadow") => {
                 let size = size(words, target)?;
-                texels.format = Format::R32F;
+                texels.format = Format::from_name("r16").expect("it is a format");
                 texels.paint(size, |[x, ..]| [f64::from(x) / f64::from(size[0].max(2) - 1); 4]);
                 (sampler.comparison, sampler.depth_mode) =
                     (Words::new("greater").one_of(&Comparison::NAMES)?, DEPTH_MODES[0].1);

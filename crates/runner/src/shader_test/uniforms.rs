@@ -1,6 +1,6 @@
 //! The commands that set uniforms and buffers.
 
-use glslrun_eval::resources::{COUNTER_SLOT, write_scalar};
+use glslrun_eval::resources::{COUNTER_SLOT, UNIFORM_SLOT, write_scalar};
 use glslrun_eval::{Basic, Scalar, Storage, Type};
 use glslrun_parser::Stage;
 
@@ -45,6 +45,8 @@ impl Context<'_> {
         let (given, name) = (basic_type(words)?, words.word()?);
         let location = self.locate(name, None)?;
         let declared = location.ty.basic().unwrap_or(Scalar::Int.vector(1));
+        // A block is plain memory, so only a loose uniform has its shape checked.
+        let given = if location.slot == UNIFORM_SLOT { given } else { declared.with(given.scalar) };
         let is_truth = declared.scalar == Scalar::Bool;
         if given.with(declared.scalar) != declared
             || !is_truth
@@ -57,6 +59,10 @@ impl Context<'_> {
             ));
         }
         let read = |_| {
+            // As in piglit, components that are left out are zero.
+            if words.is_empty() {
+                return Ok(0);
+            }
             words.bits(given.scalar).map(|bits| {
                 if is_truth { Scalar::Bool.encode(given.scalar.decode(bits)) } else { bits }
             })
