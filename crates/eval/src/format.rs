@@ -57,7 +57,8 @@ fn scale(scalar: Scalar, bits: u32) -> f64 {
 /// A float as the nearest fixed-point field. A NaN gives the least one.
 pub(crate) fn quantize(x: Val, scalar: Scalar, bits: u32) -> Val {
     let clamped = x.clamp(-i32::from(scalar.is_signed()), 1);
-    (clamped * scale(scalar, bits)).apply(Name::RoundEven).to(Scalar::Int).cast(scalar)
+    let rounder = x.e.float(glslrun_ir::math::ROUNDER);
+    (clamped * scale(scalar, bits) + rounder).cast(scalar) - rounder.cast(scalar)
 }
 
 pub(crate) fn normalize(field: Val, bits: u32) -> Val {
@@ -68,7 +69,6 @@ pub(crate) fn normalize(field: Val, bits: u32) -> Val {
 impl Format {
     pub const RGBA8: Format = FORMATS[0];
     pub const RGBA32F: Format = FORMATS[1];
-    pub const R32F: Format = FORMATS[2];
 
     pub fn from_name(name: &str) -> Option<Format> {
         FORMATS.iter().copied().find(|format| format.name == name)
@@ -141,6 +141,15 @@ impl Format {
                 self.decode(&words).map(|channel| self.scalar().decode(channel.bits().unwrap_or(0)))
             }
         }
+    }
+
+    /// For a format of unsigned fixed-point channels, the one that reads them as integers, and
+    /// what to divide each by.
+    pub(crate) fn unscaled(self) -> Option<(Format, [f64; 4])> {
+        let divisor =
+            |channel| self.channel_bits.get(channel).map_or(1.0, |&bits| scale(Scalar::Uint, bits));
+        (self.encoding == Encoding::Unorm)
+            .then(|| (Format { encoding: Encoding::Uint, ..self }, [0, 1, 2, 3].map(divisor)))
     }
 
     /// A missing colour channel is 0, and a missing alpha is 1.

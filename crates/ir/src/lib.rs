@@ -19,6 +19,7 @@ pub use builder::{Builder, Var};
 pub use lane::{CANONICAL_F32, CANONICAL_F64, Kind, Lane, TRUE, Width};
 pub use op::{Name, Op};
 pub use program::{
-    Args, Function, FunctionId, Inst, Label, Lanes, Memory, MemoryId, Program, Site, Update, Value,
+    Access, Args, Function, FunctionId, Inst, Label, Lanes, Memory, MemoryId, Program, Site,
+    Update, Value,
 };
 pub use validate::{Invalid, validate};

@@ -19,6 +19,7 @@ pub struct Op {
 ///
 /// Operands past [`Self::ARITY`] are ignored. A NaN result is not yet canonical.
 pub trait Definition {
+    const NAME: Name;
     const ARITY: usize;
     /// Whether [`Self::usual`] differs from [`Self::apply`] anywhere.
     const HAS_RARE_PATH: bool;
@@ -50,13 +51,14 @@ macro_rules! or {
 }
 
 macro_rules! define {
-    ($t:ty, (
+    ($name:ident, $t:ty, (
         ($a:ident $(: $at:tt)? $(, $b:ident $(: $bt:tt)? $(, $c:ident)?)?) $out:tt $body:expr
         $(, $rare:expr, $usual:expr)?
     )) => {
         type T = $t;
         struct D;
         impl Definition for D {
+            const NAME: Name = Name::$name;
             const ARITY: usize = [stringify!($a) $(, stringify!($b) $(, stringify!($c))?)?].len();
             const HAS_RARE_PATH: bool = !or!($({ stringify!($rare) })?; "").is_empty();
             type A = or!($($at)?; T);
@@ -105,7 +107,7 @@ macro_rules! operations {
             pub fn visit<V: Visitor>(self, visitor: V) -> Option<V::Output> {
                 match (self.name, self.kind) {
                     $($($((Name::$name, <$t as Lane>::KIND) => {
-                        define!($t, $row);
+                        define!($name, $t, $row);
                         Some(visitor.visit::<D>())
                     })+)+)*
                     _ => None,

@@ -77,6 +77,14 @@ pub enum Lanes {
     Any,
 }
 
+/// What an [`Inst::Watch`] announces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+    Atomic,
+}
+
 #[derive(Clone, Debug)]
 pub enum Inst {
     Op {
@@ -180,6 +188,32 @@ pub enum Inst {
         site: Site,
         detail: Value,
     },
+    /// A copy of `value` that is defined.
+    Unmark {
+        result: Value,
+        value: Value,
+    },
+    /// The origin that makes `value` undefined, or zero.
+    Origin {
+        result: Value,
+        value: Value,
+    },
+    /// Announces an access to common memory, so that the engine can report a race. `value` is what
+    /// a write stores. Units of work may share a word on purpose if it `is_coherent`.
+    Watch {
+        site: Site,
+        access: Access,
+        is_coherent: bool,
+        memory: MemoryId,
+        address: Value,
+        offset: u32,
+        value: Value,
+    },
+    /// Orders a unit's earlier accesses before its later ones. The result says whether some of the
+    /// unit's lanes are missing.
+    Barrier {
+        result: Value,
+    },
     /// Reports `origin` where it is not zero. Passes turn marks and uses into these.
     Report {
         origin: Value,
@@ -196,8 +230,11 @@ impl Inst {
             Inst::Load { address: a, .. }
             | Inst::If { condition: a }
             | Inst::Fill { value: a, .. }
-            | Inst::Across { value: a, .. } => Args::from_slice(&[*a]),
-            Inst::Store { address: a, value: b, .. }
+            | Inst::Across { value: a, .. }
+            | Inst::Unmark { value: a, .. }
+            | Inst::Origin { value: a, .. } => Args::from_slice(&[*a]),
+            Inst::Watch { address: a, value: b, .. }
+            | Inst::Store { address: a, value: b, .. }
             | Inst::Mark { value: a, origin: b, .. }
             | Inst::Use { value: a, detail: b, .. }
             | Inst::Report { origin: a, detail: b, .. } => Args::from_slice(&[*a, *b]),
@@ -213,6 +250,7 @@ impl Inst {
             | Inst::Block { .. }
             | Inst::End
             | Inst::Discard
+            | Inst::Barrier { .. }
             | Inst::Step { .. } => Args::new(),
         }
     }
@@ -225,8 +263,11 @@ impl Inst {
             Inst::Load { address: a, .. }
             | Inst::If { condition: a }
             | Inst::Fill { value: a, .. }
-            | Inst::Across { value: a, .. } => apply(a),
-            Inst::Store { address: a, value: b, .. }
+            | Inst::Across { value: a, .. }
+            | Inst::Unmark { value: a, .. }
+            | Inst::Origin { value: a, .. } => apply(a),
+            Inst::Watch { address: a, value: b, .. }
+            | Inst::Store { address: a, value: b, .. }
             | Inst::Mark { value: a, origin: b, .. }
             | Inst::Use { value: a, detail: b, .. }
             | Inst::Report { origin: a, detail: b, .. } => [a, b].into_iter().for_each(apply),
@@ -242,6 +283,7 @@ impl Inst {
             | Inst::Block { .. }
             | Inst::End
             | Inst::Discard
+            | Inst::Barrier { .. }
             | Inst::Step { .. } => {}
         }
     }
@@ -255,6 +297,9 @@ impl Inst {
             | Inst::Atomic { result, .. }
             | Inst::Across { result, .. }
             | Inst::Flag { result, .. }
+            | Inst::Unmark { result, .. }
+            | Inst::Origin { result, .. }
+            | Inst::Barrier { result }
             | Inst::Mark { result, .. } => std::slice::from_ref(result),
             Inst::Block { results, .. }
             | Inst::Loop { params: results, .. }
@@ -285,6 +330,8 @@ pub struct Program {
     /// For each site, the first site at the same place in the source. An invocation reports a
     /// place once, however many copies inlining and unrolling made of it.
     pub places: Vec<Site>,
+    /// Whether a result depends on which origin a value has, and not just on whether it has one.
+    pub compares_origins: bool,
     pub(crate) labels: u32,
     values: Vec<(Width, Option<u64>)>,
     constants: FxHashMap<(Width, u64), Value>,
@@ -325,6 +372,25 @@ impl Program {
             }
         }
         written
+    }
+
+    /// For each memory, whether it holds the same words for all invocations, from start to finish.
+    pub fn fixed_memories(&self) -> Vec<bool> {
+        let is_fixed = |(memory, is_written): (&Memory, bool)| {
+            matches!(memory, Memory::Table(_) | Memory::Buffer { .. }) && !is_written
+        };
+        self.memories.iter().zip(self.written_memories()).map(is_fixed).collect()
+    }
+
+    /// For each value, how many operands and function results it is.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.value_count()];
+        let results = self.functions.iter().flat_map(|function| function.results.iter().copied());
+        self.instructions()
+            .flat_map(Inst::operands)
+            .chain(results)
+            .for_each(|value| counts[value.index()] += 1);
+        counts
     }
 
     pub(crate) fn new_value(&mut self, width: Width) -> Value {

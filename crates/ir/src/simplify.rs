@@ -10,6 +10,13 @@ pub(crate) fn passed_operand(program: &Program, op: Op, args: &[Value]) -> Optio
     if op.name == Name::Select {
         return bits(0).map(|choice| if choice == 0 { args[2] } else { args[1] });
     }
+    // A mask of all ones or none is a choice, which ignores the other operand's marks.
+    if op.name == Name::SelectBits {
+        return [(TRUE, args[1]), (0, args[2])]
+            .into_iter()
+            .find(|row| bits(0) == Some(row.0))
+            .map(|row| row.1);
+    }
     // Float identities would skip the step that makes a NaN canonical.
     if op.kind.is_float() {
         return None;
@@ -35,6 +42,9 @@ pub(crate) fn cheaper(op: Op, bits: u64) -> Option<(Name, u64)> {
     match (op.name, op.kind) {
         (Name::Div, Kind::U32) if bits.is_power_of_two() => {
             Some((Name::ShiftRight, bits.ilog2().into()))
+        }
+        (Name::Mul, Kind::U32) if bits.is_power_of_two() => {
+            Some((Name::ShiftLeft, bits.ilog2().into()))
         }
         (Name::Rem, Kind::U32) if bits.is_power_of_two() => Some((Name::And, bits - 1)),
         (Name::Div, Kind::F32) => {

@@ -1,5 +1,6 @@
 //! The diagnostics that arise outside the compiler, and the list of all kinds.
 
+#[cfg(feature = "cli")]
 use glslrun_parser::Code;
 pub use glslrun_parser::codes::{LIMIT, UNSUPPORTED};
 
@@ -33,6 +34,7 @@ glslrun_parser::declare_codes! {
 }
 
 /// Every kind of diagnostic, under a heading.
+#[cfg(feature = "cli")]
 pub static CHAPTERS: [(&str, &[&Code]); 4] = [
     ("Text and preprocessing", glslrun_parser::codes::ALL),
     ("Checking and linking", glslrun_eval::codes::ALL),
@@ -40,6 +42,7 @@ pub static CHAPTERS: [(&str, &[&Code]); 4] = [
     ("Running and testing", ALL),
 ];
 
+#[cfg(feature = "cli")]
 pub fn all() -> impl Iterator<Item = &'static Code> {
     CHAPTERS.iter().flat_map(|chapter| chapter.1).copied()
 }

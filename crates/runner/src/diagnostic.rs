@@ -10,6 +10,9 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 /// A span that is longer than this is shown by its first line alone.
 const SHOWN_BYTES: usize = 400;
 
+/// A place to underline, with its caption.
+type Mark<'d> = (Span, AnnotationKind, &'d str);
+
 /// How serious a [`Diagnostic`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -104,7 +107,7 @@ impl Diagnostic {
     }
 
     /// The places to mark, grouped by file, the diagnostic's own first.
-    fn marks(&self) -> Vec<(&SourceFile, Vec<(Span, AnnotationKind, &str)>)> {
+    fn marks(&self) -> Vec<(&SourceFile, Vec<Mark<'_>>)> {
         let own = self.span().map(|span| (span, AnnotationKind::Primary, ""));
         let in_macro = self
             .span()

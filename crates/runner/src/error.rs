@@ -74,6 +74,7 @@ impl Error {
         self
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn note(mut self, text: impl fmt::Display) -> Error {
         self.first().note(text);
         self

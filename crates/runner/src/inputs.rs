@@ -21,6 +21,22 @@ enum Given {
     Texture(Texture),
 }
 
+/// What runs the shader. The choice never changes a result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Engine {
+    /// Native code where the CPU allows it and the job repays it, and otherwise the batch engine.
+    #[default]
+    Auto,
+    /// The batch engine, with the best vector instructions of this CPU.
+    Batch,
+    /// The batch engine, with the instructions that every CPU of this architecture has.
+    Portable,
+    /// Native code for jobs of any size. What it does not cover still runs on the batch engine.
+    Native,
+}
+
 /// The uniforms, buffers and textures for a run, and how it may use the machine.
 ///
 /// A name that the shader does not declare is an error when it runs. What is not given is zero.
@@ -91,6 +107,12 @@ impl Inputs {
         self
     }
 
+    /// Chooses the engine. [`Engine::Native`] needs an x86-64 CPU with AVX2.
+    pub fn engine(mut self, engine: Engine) -> Inputs {
+        self.budget.engine = engine;
+        self
+    }
+
     /// How many loop iterations and calls one invocation may make.
     pub fn max_steps(mut self, steps: u32) -> Inputs {
         self.budget.steps = steps;
@@ -99,6 +121,12 @@ impl Inputs {
 
     /// The state that a run starts from, with notes about what was not given.
     pub(crate) fn state(&self, program: &Program, extent: Extent) -> Result<Outcome<State>> {
+        if self.budget.engine == Engine::Native && !glslrun_vm::Simd::detect().is_avx2() {
+            return Err(Error::new(
+                codes::UNSUPPORTED,
+                "the native engine needs an x86-64 CPU with AVX2",
+            ));
+        }
         let mut state = State::new(program);
         let mut sized = Vec::new();
         for (name, given) in &self.given {

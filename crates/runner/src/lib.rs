@@ -65,7 +65,7 @@ pub use convert::Data;
 pub use diagnostic::{Diagnostic, Severity};
 pub use error::{Error, Fault, Outcome, Result};
 pub use function::Function;
-pub use inputs::Inputs;
+pub use inputs::{Engine, Inputs};
 pub use memory::Memory;
 pub use mesh::Mesh;
 pub use picture::Image;

@@ -1,20 +1,33 @@
 //! Memory that all invocations share.
 //!
 //! Results are defined as if units of work ran one after another. To run them at once all the
-//! same, each unit claims every word it touches in a written buffer. While no claim is refused,
-//! no unit has seen or overwritten another's data, so the order cannot have mattered.
+//! same, a [`Guard`] watches each written buffer. While it refuses nothing, no unit has seen or
+//! overwritten another's data, so the order cannot have mattered.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+
+use crate::mask::ones;
 
 const UNCLAIMED: u32 = 0;
 const WRITTEN: u32 = 1;
 const READ_BY_SEVERAL: u32 = u32::MAX - 1;
 
+/// What makes a run stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guard {
+    /// A second store to any word. It is for buffers that the program does not read.
+    WrittenOnce,
+    /// Two units of work at a word that one of them writes.
+    Owned,
+}
+
 /// An array of words.
 pub struct Buffer {
     words: Vec<AtomicU32>,
-    /// For each word, twice its owner's number plus two, plus [`WRITTEN`]. Empty if not guarded.
+    /// For each word, twice its owner's number plus two, plus [`WRITTEN`]. Only [`Guard::Owned`] has them.
     claims: Vec<AtomicU32>,
+    /// For [`Guard::WrittenOnce`], a bit for each word.
+    written: Vec<AtomicU64>,
 }
 
 impl Buffer {
@@ -25,29 +38,33 @@ impl Buffer {
     pub fn new(contents: &[u32], length: usize) -> Buffer {
         let mut words: Vec<AtomicU32> = bytemuck::zeroed_vec(length);
         words.iter_mut().zip(contents).for_each(|(word, &value)| *word.get_mut() = value);
-        Buffer { words, claims: Vec::new() }
+        Buffer { words, claims: Vec::new(), written: Vec::new() }
     }
 
-    /// Makes a machine stop when two units of work meet at a word that one of them writes.
-    pub fn guarded(self) -> Buffer {
-        Buffer { claims: bytemuck::zeroed_vec(self.words.len()), ..self }
+    pub fn guarded(self, guard: Guard) -> Buffer {
+        match guard {
+            Guard::Owned => Buffer { claims: bytemuck::zeroed_vec(self.words.len()), ..self },
+            Guard::WrittenOnce => {
+                Buffer { written: bytemuck::zeroed_vec(self.words.len().div_ceil(64)), ..self }
+            }
+        }
     }
 
     pub fn into_words(self) -> Vec<u32> {
         self.words.into_iter().map(AtomicU32::into_inner).collect()
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.words.len()
+    pub fn words(&self) -> &[AtomicU32] {
+        &self.words
     }
 
-    pub(crate) fn is_guarded(&self) -> bool {
+    pub(crate) fn has_claims(&self) -> bool {
         !self.claims.is_empty()
     }
 
     /// Reads without a claim.
     #[inline(always)]
-    pub(crate) fn word(&self, index: usize) -> u32 {
+    pub fn word(&self, index: usize) -> u32 {
         self.words.get(index).map_or(0, |word| word.load(Relaxed))
     }
 
@@ -67,6 +84,31 @@ impl Buffer {
             }
         }
         Some(self.word(index))
+    }
+
+    /// Stores for the lanes in `bits`, without claims. `None` if a word was to be written only once.
+    #[inline(always)]
+    pub fn scatter(&self, addresses: &[u32], offset: u32, values: &[u32], bits: u32) -> Option<()> {
+        let note = |(block, new): (usize, u64)| {
+            let before = self
+                .written
+                .get(block)
+                .filter(|_| new != 0)
+                .map_or(0, |all| all.fetch_or(new, Relaxed));
+            (before & new == 0).then_some(())
+        };
+        let mut pending = (0, 0);
+        for lane in ones(bits) {
+            let index = (addresses[lane] as usize).saturating_add(offset as usize);
+            let Some(word) = self.words.get(index) else { continue };
+            word.store(values[lane], Relaxed);
+            let (block, bit) = (index / 64, 1 << (index % 64));
+            if block != pending.0 || pending.1 & bit != 0 {
+                note(std::mem::replace(&mut pending, (block, 0)))?;
+            }
+            pending.1 |= bit;
+        }
+        note(pending)
     }
 
     /// `None` if another unit touched the word. The buffer is then of no further use.

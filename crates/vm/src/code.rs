@@ -1,6 +1,6 @@
 //! The form in which the batch engine runs a program.
 
-use glslrun_ir::{Lanes, Memory, MemoryId, Site, Update};
+use glslrun_ir::{Access, Lanes, Memory, MemoryId, Site, Update};
 
 use crate::kernel::{Kernel, Operands};
 use crate::registers::Register;
@@ -16,6 +16,16 @@ pub(crate) struct Location {
     pub memory: MemoryId,
     pub address: Register,
     pub offset: u32,
+}
+
+/// An access that may race.
+#[derive(Clone, Copy)]
+pub(crate) struct Watched {
+    pub site: Site,
+    pub access: Access,
+    pub is_coherent: bool,
+    pub at: Location,
+    pub value: Register,
 }
 
 /// A copy to the first register from the second.
@@ -50,6 +60,8 @@ pub(crate) enum Instr {
         detail: Register,
     },
 
+    Watch(Watched),
+    Barrier(Register),
     /// Starts a block: no lane has arrived at its end yet.
     Block(Slot),
     /// Saves the lanes that fail `condition`. If that is all of them, goes on at `after`.
@@ -86,6 +98,7 @@ pub struct Executable {
     pub(crate) read_inputs: Vec<bool>,
     pub(crate) outputs: Vec<Register>,
     pub(crate) slots: usize,
+    pub(crate) watches: bool,
     pub(crate) memories: Vec<Memory>,
     pub(crate) places: Vec<Site>,
 }

@@ -6,7 +6,8 @@ use glslrun_ir::passes::exposed_nans;
 use glslrun_ir::{Function, FunctionId, Inst, Name, Op, Program, Value};
 
 use crate::allocate::Allocation;
-use crate::code::{Copy, Executable, Instr, Location, Slot, Target};
+use crate::code::{Copy, Executable, Instr, Location, Slot, Target, Watched};
+use crate::fuse::fused;
 use crate::kernel::{Operands, kernel};
 use crate::mask::{CHUNK, MAX_LANES};
 use crate::registers::Register;
@@ -22,6 +23,8 @@ impl Executable {
             program,
             allocation: Allocation::new(program, chunks),
             exposed: exposed_nans(program),
+            uses: program.use_counts(),
+            last: None,
             blocks: vec![(0, &[]); program.label_count()],
             code: Vec::new(),
             calls: Vec::new(),
@@ -30,29 +33,31 @@ impl Executable {
             slots: 0,
         };
         let starts: Vec<_> = program.functions.iter().map(|f| compiler.function(f)).collect();
-        let Compiler { mut code, calls, allocation, slots, .. } = compiler;
+        let Compiler { mut code, calls, allocation, slots, uses, .. } = compiler;
         for (at, function) in calls {
             code[at] = Instr::Call(starts[function.index()]);
         }
         let registers = |values: &[Value]| values.iter().map(|&v| allocation.get(v)).collect();
-        let mut read = vec![false; program.value_count()];
-        let results = program.entry().results.iter().copied();
-        program
-            .instructions()
-            .flat_map(Inst::operands)
-            .chain(results)
-            .for_each(|v| read[v.index()] = true);
+
         Executable {
             code,
             chunks,
             units,
             lanes_per_unit,
-            read_inputs: program.entry().params.iter().map(|param| read[param.index()]).collect(),
+            read_inputs: program
+                .entry()
+                .params
+                .iter()
+                .map(|param| uses[param.index()] > 0)
+                .collect(),
             inputs: registers(&program.entry().params),
             outputs: registers(&program.entry().results),
             file_sizes: allocation.file_sizes,
             constants: allocation.constants,
             slots,
+            watches: program
+                .instructions()
+                .any(|inst| matches!(inst, Inst::Watch { .. } | Inst::Barrier { .. })),
             memories: program.memories.clone(),
             places: program.places.clone(),
         }
@@ -72,6 +77,9 @@ struct Compiler<'p> {
     program: &'p Program,
     allocation: Allocation,
     exposed: Vec<bool>,
+    uses: Vec<u32>,
+    /// The operation that the last instruction computes, if the next may be fused with it.
+    last: Option<(Op, Value)>,
     blocks: Vec<(Slot, &'p [Value])>,
     code: Vec<Instr>,
     calls: Vec<(Target, FunctionId)>,
@@ -83,7 +91,7 @@ struct Compiler<'p> {
 impl<'p> Compiler<'p> {
     fn function(&mut self, function: &'p Function) -> Target {
         let start = self.code.len();
-        self.first_slot = self.slots;
+        (self.first_slot, self.last) = (self.slots, None);
         self.open.push(Open { opener: None, start, exits: Vec::new() });
         function.body.iter().for_each(|inst| self.instruction(inst));
         self.close();
@@ -143,6 +151,25 @@ impl<'p> Compiler<'p> {
         self.code.push(Instr::Compute(kernel(op, out.varies()), Operands { out, args }));
     }
 
+    /// Merges an operation into the last instruction, if that only computes one of its operands.
+    fn fuse(
+        &mut self,
+        (inner, passed): (Op, Value),
+        op: Op,
+        result: Value,
+        args: &[Value],
+    ) -> Option<()> {
+        let position = args
+            .iter()
+            .position(|&arg| arg == passed)
+            .filter(|_| self.uses[passed.index()] == 1)?;
+        let kernel = fused(inner, op, position == 1)?;
+        let (out, other) = (self.register(result), self.register(args[1 - position]));
+        let Instr::Compute(earlier, operands) = self.code.last_mut()? else { return None };
+        (*earlier, operands.out, operands.args[2]) = (kernel, out, other);
+        Some(())
+    }
+
     fn end(&mut self) {
         let region = self.close();
         if !matches!(region.opener, Some(Inst::Loop { .. })) {
@@ -164,12 +191,17 @@ impl<'p> Compiler<'p> {
             address: this.register(address),
             offset,
         };
+        let last = self.last.take();
         let instr = match *inst {
             Inst::Op { op, result, ref args } => {
-                self.compute(op, result, args);
+                if last.and_then(|last| self.fuse(last, op, result, args)).is_none() {
+                    self.compute(op, result, args);
+                    self.last = self.register(result).varies().then_some((op, result));
+                }
                 let kind = op.signature().result;
                 if kind.is_float() && self.exposed[result.index()] {
                     self.compute(Op::new(Name::Canonical, kind), result, &[result]);
+                    self.last = None;
                 }
                 return;
             }
@@ -235,7 +267,14 @@ impl<'p> Compiler<'p> {
                 self.exit_if_idle();
                 return self.copy_all(results, &callee.results);
             }
-            Inst::Mark { .. } | Inst::Use { .. } => unreachable!("optimisation expands marks"),
+            Inst::Watch { site, access, is_coherent, memory, address, offset, value } => {
+                let (at, value) = (location(self, memory, address, offset), self.register(value));
+                Instr::Watch(Watched { site, access, is_coherent, at, value })
+            }
+            Inst::Barrier { result } => Instr::Barrier(self.register(result)),
+            Inst::Mark { .. } | Inst::Unmark { .. } | Inst::Origin { .. } | Inst::Use { .. } => {
+                unreachable!("optimisation expands marks")
+            }
         };
         self.code.push(instr);
         if inst.opens_region() {

@@ -2,13 +2,14 @@
 //!
 //! The compiler vectorises each loop twice: for the CPU's baseline, and for AVX2 with FMA.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 
 use glslrun_ir::op::{Definition, Visitor};
 use glslrun_ir::{Lane, Op};
 
 use crate::mask::{CHUNK, ones};
-use crate::registers::{Register, Registers};
+use crate::registers::{Chunk, Register, Registers};
 
 /// The vector instructions that a machine uses. The choice never changes a result.
 #[derive(Clone, Copy, Debug)]
@@ -32,9 +33,17 @@ impl Simd {
         }
     }
 
+    /// Whether these are AVX2 and FMA.
+    pub fn is_avx2(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        return self.avx2.is_some();
+        #[cfg(not(target_arch = "x86_64"))]
+        false
+    }
+
     /// Runs `work`, which must be inlined to be compiled for the chosen instructions.
     #[inline(always)]
-    pub(crate) fn run<R>(self, work: impl FnOnce() -> R) -> R {
+    pub fn run<R>(self, work: impl FnOnce() -> R) -> R {
         #[inline(never)]
         fn baseline<R>(work: impl FnOnce() -> R) -> R {
             work()
@@ -67,82 +76,119 @@ pub(crate) fn kernel(op: Op, varies: bool) -> Kernel {
     op.visit(Choose(varies)).expect("programs hold only defined operations")
 }
 
-/// One chunk of an operand. Only the array of `T`'s width is read.
-struct Source<'r, T> {
-    narrow: &'r [u32; CHUNK],
-    wide: &'r [u64; CHUNK],
+/// Kernels see this many chunks of a register at a time, which spares them checks of bounds.
+pub(crate) const WINDOW: usize = 8;
+
+type Window<'r, T> = &'r [[Cell<T>; CHUNK]; WINDOW];
+type Files<'r> = (&'r [[Cell<u32>; CHUNK]], &'r [[Cell<u64>; CHUNK]]);
+
+/// Some chunks of a register. Only the window of `T`'s width is there.
+struct View<'r, T> {
+    narrow: Option<Window<'r, u32>>,
+    wide: Option<Window<'r, u64>>,
+    chunk_filter: usize,
     lane: PhantomData<T>,
 }
 
-impl<'r, T: Lane> Source<'r, T> {
+impl<'r, T: Lane> View<'r, T> {
     #[inline(always)]
-    fn new(files: Files<'r>, register: Register, chunk: usize, used: bool) -> Self {
-        let (mut narrow, mut wide) = (&[0; CHUNK], &[0; CHUNK]);
-        if used && T::KIND.is_wide() {
-            wide = &files.1[register.at(chunk)].0;
-        } else if used {
-            narrow = &files.0[register.at(chunk)].0;
+    fn new(files: Files<'r>, register: Register, first: usize, is_used: bool) -> Self {
+        let (at, is_wide) = (register.at(first), T::KIND.is_wide());
+        let padded = "register files end in a spare window";
+        View {
+            narrow: (is_used && !is_wide).then(|| files.0[at..].first_chunk().expect(padded)),
+            wide: (is_used && is_wide).then(|| files.1[at..].first_chunk().expect(padded)),
+            chunk_filter: usize::from(register.chunk_filter) % WINDOW,
+            lane: PhantomData,
         }
-        Source { narrow, wide, lane: PhantomData }
     }
 
     #[inline(always)]
-    fn get(&self, lane: usize) -> T {
-        T::decode(if T::KIND.is_wide() { self.wide[lane] } else { self.narrow[lane].into() })
+    fn get(&self, chunk: usize, lane: usize) -> T {
+        let chunk = chunk & self.chunk_filter;
+        T::decode(match (self.narrow, self.wide) {
+            (Some(narrow), _) => narrow[chunk][lane].get().into(),
+            (_, Some(wide)) => wide[chunk][lane].get(),
+            _ => 0,
+        })
     }
 }
 
-type Files<'r> = (&'r [crate::registers::Chunk<u32>], &'r [crate::registers::Chunk<u64>]);
-type Sources<'r, D> = (
-    Source<'r, <D as Definition>::A>,
-    Source<'r, <D as Definition>::B>,
-    Source<'r, <D as Definition>::C>,
-);
-
+/// Computes `N` lanes. `args` gives a lane's operands, and `store` turns bits into a result.
 #[inline(always)]
-fn sources<D: Definition>(files: Files<'_>, args: [Register; 3], chunk: usize) -> Sources<'_, D> {
-    (
-        Source::new(files, args[0], chunk, true),
-        Source::new(files, args[1], chunk, D::ARITY > 1),
-        Source::new(files, args[2], chunk, D::ARITY > 2),
-    )
-}
-
-#[inline(always)]
-fn sweep<D: Definition, Out: Copy + Default>(
-    (a, b, c): Sources<'_, D>,
+pub fn sweep<D: Definition, Out: Copy + Default, const N: usize>(
+    args: impl Fn(usize) -> (D::A, D::B, D::C),
     store: impl Fn(u64) -> Out,
-) -> [Out; CHUNK] {
-    let mut out = [Out::default(); CHUNK];
+) -> [Out; N] {
+    let mut out = [Out::default(); N];
     let mut any_rare = false;
     for (lane, slot) in out.iter_mut().enumerate() {
-        *slot = store(D::usual(a.get(lane), b.get(lane), c.get(lane)).encode());
-        any_rare |= D::is_rare(a.get(lane));
+        let (a, b, c) = args(lane);
+        *slot = store(D::usual(a, b, c).encode());
+        any_rare |= D::is_rare(a);
     }
     if D::HAS_RARE_PATH && any_rare {
         for (lane, slot) in out.iter_mut().enumerate() {
-            if D::is_rare(a.get(lane)) {
-                *slot = store(D::apply(a.get(lane), b.get(lane), c.get(lane)).encode());
+            let (a, b, c) = args(lane);
+            if D::is_rare(a) {
+                *slot = store(D::apply(a, b, c).encode());
             }
         }
     }
     out
 }
 
-fn for_chunks<D: Definition>(registers: &mut Registers, operands: &Operands, chunks: u32) {
+type Views<'r, D> = (
+    View<'r, <D as Definition>::A>,
+    View<'r, <D as Definition>::B>,
+    View<'r, <D as Definition>::C>,
+);
+
+#[inline(always)]
+fn views<D: Definition>(files: Files<'_>, args: [Register; 3], first: usize) -> Views<'_, D> {
+    (
+        View::new(files, args[0], first, true),
+        View::new(files, args[1], first, D::ARITY > 1),
+        View::new(files, args[2], first, D::ARITY > 2),
+    )
+}
+
+#[inline(always)]
+fn files(registers: &mut Registers) -> Files<'_> {
+    fn cells<T: bytemuck::Pod>(file: &mut [Chunk<T>]) -> &[[Cell<T>; CHUNK]] {
+        Cell::from_mut(bytemuck::cast_slice_mut(file)).as_slice_of_cells().as_chunks().0
+    }
+    (cells(&mut registers.narrow), cells(&mut registers.wide))
+}
+
+#[inline(always)]
+fn put<T: Copy>(chunk: &[Cell<T>; CHUNK], values: [T; CHUNK]) {
+    for lane in 0..CHUNK {
+        chunk[lane].set(values[lane]);
+    }
+}
+
+pub(crate) fn for_chunks<D: Definition>(
+    registers: &mut Registers,
+    operands: &Operands,
+    mut chunks: u32,
+) {
     registers.simd.run(
         #[inline(always)]
         move || {
-            let Operands { out, args } = *operands;
-            let (narrow, wide) = (&mut registers.narrow[..], &mut registers.wide[..]);
-            for chunk in ones(chunks) {
-                let sources = sources::<D>((narrow, wide), args, chunk);
-                let at = out.base as usize + chunk;
-                if D::Out::KIND.is_wide() {
-                    wide[at].0 = sweep::<D, _>(sources, |bits| bits);
-                } else {
-                    narrow[at].0 = sweep::<D, _>(sources, |bits| bits as u32);
+            let (files, mut first) = (files(registers), 0);
+            while chunks != 0 {
+                let (a, b, c) = views::<D>(files, operands.args, first);
+                let out = View::<D::Out>::new(files, operands.out, first, true);
+                for chunk in ones(chunks & ((1 << WINDOW) - 1)).map(|chunk| chunk % WINDOW) {
+                    let args = |lane| (a.get(chunk, lane), b.get(chunk, lane), c.get(chunk, lane));
+                    if let Some(wide) = out.wide {
+                        put(&wide[chunk], sweep::<D, _, CHUNK>(args, |bits| bits));
+                    } else if let Some(narrow) = out.narrow {
+                        put(&narrow[chunk], sweep::<D, _, CHUNK>(args, |bits| bits as u32));
+                    }
                 }
+                (chunks, first) = (chunks >> WINDOW, first + WINDOW);
             }
         },
     )
@@ -152,8 +198,8 @@ fn for_one_lane<D: Definition>(registers: &mut Registers, operands: &Operands, _
     registers.simd.run(
         #[inline(always)]
         move || {
-            let (a, b, c) = sources::<D>((&registers.narrow, &registers.wide), operands.args, 0);
-            let bits = D::apply(a.get(0), b.get(0), c.get(0)).encode();
+            let (a, b, c) = views::<D>(files(registers), operands.args, 0);
+            let bits = D::apply(a.get(0, 0), b.get(0, 0), c.get(0, 0)).encode();
             registers.splat(Register { wide: D::Out::KIND.is_wide(), ..operands.out }, bits);
         },
     )

@@ -8,7 +8,9 @@ use crate::code::{Executable, Instr, Target};
 use crate::kernel::Simd;
 use crate::mask::{CHUNK, Mask};
 use crate::memory::Memories;
-use crate::registers::{Register, Registers, file};
+use crate::ports::Ports;
+use crate::races::Races;
+use crate::registers::{Chunk, Register, Registers, file};
 use crate::steps::Steps;
 use crate::undefined::{self, Finding, Findings};
 
@@ -23,6 +25,8 @@ pub struct Batch<'a> {
     pub first_unit: u32,
     /// How many steps each lane may take.
     pub budget: u32,
+    /// The lanes that log.
+    pub loggers: &'a Mask,
 }
 
 /// What one lane logged.
@@ -52,6 +56,7 @@ pub struct Machine<'e> {
     returns: Vec<Target>,
     steps: Steps,
     findings: Findings,
+    races: Option<Races>,
     log: Vec<Record>,
 }
 
@@ -70,32 +75,15 @@ impl<'e> Machine<'e> {
             returns: Vec::new(),
             steps: Steps::new(executable.chunks),
             findings: Findings::default(),
+            races: executable.watches.then(|| {
+                Races::new(
+                    executable.memories.len(),
+                    executable.chunks * CHUNK,
+                    executable.lanes_per_unit,
+                )
+            }),
             log: Vec::new(),
         }
-    }
-
-    /// The lanes of a 32-bit input. A batch consumes its inputs.
-    #[inline(always)]
-    pub fn input_mut(&mut self, input: usize) -> &mut [u32] {
-        let base = self.executable.inputs[input].base as usize;
-        bytemuck::cast_slice_mut(&mut self.registers.narrow[base..base + self.executable.chunks])
-    }
-
-    /// The bits of an output in a lane that finished.
-    pub fn output(&self, output: usize, lane: usize) -> u64 {
-        self.registers.bits(self.executable.outputs[output], lane)
-    }
-
-    /// A 32-bit output in the lanes from `4 * quad` on.
-    #[inline(always)]
-    pub fn quad_output(&self, output: usize, quad: usize) -> [u32; 4] {
-        let chunk = &self.registers.narrow[self.executable.outputs[output].at(4 * quad / CHUNK)];
-        [0, 1, 2, 3].map(|corner| chunk.0[4 * quad % CHUNK + corner])
-    }
-
-    /// The lanes of the last batch that were not discarded.
-    pub fn finished(&self) -> &Mask {
-        &self.active
     }
 
     /// The last batch's uses of undefined values, in the order in which they happened.
@@ -108,14 +96,32 @@ impl<'e> Machine<'e> {
         &self.log
     }
 
-    pub fn run(&mut self, batch: &Batch) -> Result<(), Stop> {
+    pub fn run(&mut self, batch: &Batch, ports: &mut Ports) -> Result<(), Stop> {
         self.active.clone_from(batch.lanes);
         self.returns.clear();
         self.log.clear();
         self.findings.reset();
         self.registers.simd.run(
             #[inline(always)]
-            || self.interpret(batch),
+            || {
+                let Executable { inputs, read_inputs, outputs, chunks, .. } = self.executable;
+                let given =
+                    inputs.iter().zip(ports.inputs.chunks_exact(ports.lanes)).zip(read_inputs);
+                for ((register, row), _) in given.filter(|(_, is_read)| **is_read) {
+                    self.registers.narrow[register.at(0)..][..*chunks]
+                        .copy_from_slice(bytemuck::cast_slice(row));
+                }
+                self.interpret(batch)?;
+                for (register, row) in
+                    outputs.iter().zip(ports.outputs.chunks_exact_mut(ports.lanes))
+                {
+                    for (chunk, lanes) in row.as_chunks_mut().0.iter_mut().enumerate() {
+                        *lanes = self.registers.narrow[register.at(chunk)].0;
+                    }
+                }
+                ports.finished.clone_from(&self.active);
+                Ok(())
+            },
         )
     }
 
@@ -130,11 +136,15 @@ impl<'e> Machine<'e> {
             returns,
             steps,
             findings,
+            races,
             log,
         } = self;
         let (code, nothing, mut found) = (&executable.code[..], Mask::default(), Mask::default());
         let mut next = 0;
         steps.reset();
+        if let Some(races) = races {
+            races.start_batch(executable.units);
+        }
         loop {
             let instr = &code[next];
             next += 1;
@@ -156,7 +166,8 @@ impl<'e> Machine<'e> {
                 }
                 Instr::Log(site, ref operands) => {
                     let room = MAX_RECORDS - log.len();
-                    log.extend(active.iter().take(room).map(|lane| {
+                    let loggers = active.iter().filter(|&lane| batch.loggers.contains(lane));
+                    log.extend(loggers.take(room).map(|lane| {
                         let values = operands.iter().map(|&from| registers.bits(from, lane));
                         Record { lane, site, values: values.collect() }
                     }));
@@ -182,6 +193,22 @@ impl<'e> Machine<'e> {
                             (registers.word(origin, lane), registers.word(detail, lane));
                         findings.report(&executable.places, lane, origin, site, detail);
                     }
+                }
+                Instr::Watch(watched) => {
+                    let races = races.as_mut().expect("the executable watches");
+                    let report =
+                        |lane, rival| findings.race(&executable.places, lane, watched.site, rival);
+                    memories.watch(races, registers, watched, active, batch, report);
+                }
+                Instr::Barrier(out) => {
+                    let stranded = races
+                        .as_mut()
+                        .expect("the executable watches")
+                        .barrier(active, executable.units);
+                    active
+                        .chunks()
+                        .for_each(|(chunk, _)| registers.narrow[out.at(chunk)] = Chunk([0; CHUNK]));
+                    stranded.iter().for_each(|lane| registers.set_word(out, lane, u32::MAX));
                 }
                 Instr::Block(slot) => saved[slot].clear(),
                 Instr::If { condition, saved: slot, after } => {

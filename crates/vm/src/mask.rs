@@ -1,7 +1,7 @@
 //! Sets of lanes.
 
 /// Lanes are stored, and skipped when idle, in chunks of this many.
-pub(crate) const CHUNK: usize = ChunkBits::BITS as usize;
+pub const CHUNK: usize = ChunkBits::BITS as usize;
 pub(crate) type ChunkBits = u32;
 
 /// The most lanes that a batch can have.
@@ -52,6 +52,19 @@ impl Mask {
         (self.chunk(4 * quad / CHUNK) >> (4 * quad % CHUNK) & 0xf) as u8
     }
 
+    /// How many of these lanes are in the set.
+    #[inline(always)]
+    pub(crate) fn count_within(&self, lanes: std::ops::Range<usize>) -> usize {
+        let below = |lane: usize, chunk: usize| {
+            ((1u64 << lane.saturating_sub(chunk * CHUNK).min(CHUNK)) - 1) as ChunkBits
+        };
+        let count = |chunk| {
+            (self.chunk(chunk) & below(lanes.end, chunk) & !below(lanes.start, chunk)).count_ones()
+                as usize
+        };
+        (lanes.start / CHUNK..lanes.end.div_ceil(CHUNK)).map(count).sum()
+    }
+
     pub fn insert(&mut self, lane: usize) {
         self.add(lane / CHUNK, 1 << (lane % CHUNK));
     }
@@ -74,17 +87,17 @@ impl Mask {
 
     /// Each chunk that has a lane in the set, with those lanes.
     #[inline(always)]
-    pub(crate) fn chunks(&self) -> impl Iterator<Item = (usize, ChunkBits)> {
+    pub fn chunks(&self) -> impl Iterator<Item = (usize, ChunkBits)> {
         ones(self.occupied).map(|chunk| (chunk, self.lanes[chunk]))
     }
 
     #[inline(always)]
-    pub(crate) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.occupied = 0;
     }
 
     #[inline(always)]
-    pub(crate) fn add(&mut self, chunk: usize, bits: ChunkBits) {
+    pub fn add(&mut self, chunk: usize, bits: ChunkBits) {
         self.lanes[chunk] = self.chunk(chunk) | bits;
         self.occupied |= u32::from(bits != 0) << chunk;
     }

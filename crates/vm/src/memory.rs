@@ -3,18 +3,59 @@
 use glslrun_ir::{Memory, MemoryId, Update};
 
 use crate::buffer::Buffer;
-use crate::code::{Executable, Location};
+use crate::code::{Executable, Location, Watched};
 use crate::machine::{Batch, Stop};
 use crate::mask::{CHUNK, Mask, ones};
-use crate::registers::{Chunk, Register, Registers};
+use crate::races::{Announcement, Races, Rival};
+use crate::registers::{Chunk, Register, Registers, blend};
 
 enum Store<'e> {
     Table(&'e [u32]),
     /// Each word is held like a register, so lanes that agree on an address move whole chunks.
     Private(Vec<Chunk<u32>>),
-    /// The words of each unit of work.
-    Shared(Vec<Vec<u32>>),
+    Shared(Shared),
     Buffer(usize),
+}
+
+/// The words of one unit of work after another, with a spare chunk at each end.
+struct Shared {
+    all: Vec<u32>,
+    words: usize,
+}
+
+impl Shared {
+    #[inline(always)]
+    fn index(&self, unit: u32, word: usize) -> Option<usize> {
+        (word < self.words).then(|| CHUNK + unit as usize * self.words + word)
+    }
+
+    /// Where a chunk's first lane would be, if its lanes are in one unit and [`is_run`] holds.
+    #[inline(always)]
+    fn run(
+        &self,
+        units: &[u32],
+        addresses: &[u32; CHUNK],
+        offset: u32,
+        bits: u32,
+    ) -> Option<usize> {
+        let (first, last) = (bits.trailing_zeros() as usize, bits.ilog2() as usize);
+        let word = |lane: usize| (addresses[lane] as usize).saturating_add(offset as usize);
+        let start =
+            self.index(units[last], word(last)).and(self.index(units[first], word(first)))?;
+        (units[first] == units[last] && is_run(addresses, bits)).then_some(start - first)
+    }
+}
+
+/// Whether the addresses of the lanes in `bits` rise with the lanes, so that they move as a block.
+#[inline(always)]
+fn is_run(addresses: &[u32; CHUNK], bits: u32) -> bool {
+    let start =
+        addresses[bits.trailing_zeros() as usize % CHUNK].wrapping_sub(bits.trailing_zeros());
+    let stray = |lane: usize| {
+        (addresses[lane] ^ start.wrapping_add(lane as u32))
+            & 0u32.wrapping_sub(u32::from(bits & 1 << lane != 0))
+    };
+    (0..CHUNK).fold(0, |any, lane| any | stray(lane)) == 0
 }
 
 /// A machine's view of the program's memories.
@@ -84,7 +125,10 @@ impl<'e> Memories<'e> {
             Memory::Private { words } => {
                 Store::Private(vec![Chunk([0; CHUNK]); words as usize * chunks])
             }
-            Memory::Shared { words } => Store::Shared(vec![vec![0; words as usize]; units]),
+            Memory::Shared { words } => Store::Shared(Shared {
+                all: vec![0; words as usize * units + 2 * CHUNK],
+                words: words as usize,
+            }),
             Memory::Buffer { slot } => Store::Buffer(slot as usize),
         });
         let units = (0..chunks * CHUNK).map(|lane| (lane / lanes_per_unit).min(units - 1) as u32);
@@ -95,8 +139,8 @@ impl<'e> Memories<'e> {
         match &self.stores[memory.index()] {
             Store::Table(words) => words.len(),
             Store::Private(rows) => rows.len() / self.chunks,
-            Store::Shared(units) => units[0].len(),
-            Store::Buffer(slot) => buffers[*slot].len(),
+            Store::Shared(shared) => shared.words,
+            Store::Buffer(slot) => buffers[*slot].words().len(),
         }
     }
 
@@ -110,9 +154,7 @@ impl<'e> Memories<'e> {
                     }
                 }
             }
-            Store::Shared(units) => {
-                units.iter_mut().for_each(|words| words.fill(registers.word(value, 0)))
-            }
+            Store::Shared(shared) => shared.all.fill(registers.word(value, 0)),
             Store::Table(_) | Store::Buffer(_) => unreachable!("only local memories are filled"),
         }
     }
@@ -131,9 +173,25 @@ impl<'e> Memories<'e> {
             Store::Table(words) => {
                 gather(registers, out, location, mask, |word, _| word_of(words, word))
             }
-            Store::Shared(units) => gather(registers, out, location, mask, |word, lane| {
-                word_of(&units[self.units[lane] as usize], word)
-            }),
+            Store::Shared(shared) => {
+                for (chunk, bits) in mask.chunks() {
+                    let (units, addresses) = (
+                        &self.units[chunk * CHUNK..],
+                        registers.narrow[location.address.at(chunk)].0,
+                    );
+                    let values = &mut registers.narrow[out.at(chunk)].0;
+                    match shared.run(units, &addresses, location.offset, bits) {
+                        Some(start) => values.copy_from_slice(&shared.all[start..][..CHUNK]),
+                        None => ones(bits).for_each(|lane| {
+                            let word =
+                                (addresses[lane] as usize).saturating_add(location.offset as usize);
+                            values[lane] = shared
+                                .index(units[lane], word)
+                                .map_or(0, |index| shared.all[index]);
+                        }),
+                    }
+                }
+            }
             Store::Private(rows) => {
                 let row = |word: usize, chunk| {
                     rows.get(word.saturating_mul(self.chunks).saturating_add(chunk))
@@ -152,7 +210,7 @@ impl<'e> Memories<'e> {
             }
             Store::Buffer(slot) => {
                 let buffer = &batch.buffers[*slot];
-                if !buffer.is_guarded() {
+                if !buffer.has_claims() {
                     gather(registers, out, location, mask, |word, _| buffer.word(word));
                     return Ok(());
                 }
@@ -181,15 +239,43 @@ impl<'e> Memories<'e> {
         let Memories { stores, chunks, units: unit_of } = self;
         let row = |word: usize, chunk: usize| word.saturating_mul(*chunks).saturating_add(chunk);
         match &mut stores[location.memory.index()] {
+            Store::Buffer(slot) if !batch.buffers[*slot].has_claims() => {
+                let stored = mask.chunks().try_for_each(|(chunk, bits)| {
+                    let [addresses, values] = [location.address, value]
+                        .map(|register| &registers.narrow[register.at(chunk)].0);
+                    batch.buffers[*slot].scatter(addresses, location.offset, values, bits)
+                });
+                stored.ok_or(Stop::Conflict)
+            }
             Store::Buffer(slot) => {
                 scatter(registers, location, value, mask, |word, lane, value| {
                     batch.buffers[*slot].store(word, batch.first_unit + unit_of[lane], value)
                 })
             }
-            Store::Shared(units) => {
-                scatter(registers, location, value, mask, |word, lane, value| {
-                    put(units[unit_of[lane] as usize].get_mut(word), value)
-                })
+            Store::Shared(shared) => {
+                for (chunk, bits) in mask.chunks() {
+                    let (addresses, values) = (
+                        &registers.narrow[location.address.at(chunk)].0,
+                        &registers.narrow[value.at(chunk)].0,
+                    );
+                    let units = &unit_of[chunk * CHUNK..];
+                    match shared.run(units, addresses, location.offset, bits) {
+                        Some(start) => blend(
+                            shared.all[start..].first_chunk_mut().expect("there is a spare chunk"),
+                            values,
+                            bits,
+                        ),
+                        None => ones(bits).for_each(|lane| {
+                            let word =
+                                (addresses[lane] as usize).saturating_add(location.offset as usize);
+                            shared
+                                .index(units[lane], word)
+                                .into_iter()
+                                .for_each(|index| shared.all[index] = values[lane]);
+                        }),
+                    }
+                }
+                Ok(())
             }
             Store::Private(rows) if location.address.varies() => {
                 scatter(registers, location, value, mask, |word, lane, value| {
@@ -211,6 +297,53 @@ impl<'e> Memories<'e> {
         }
     }
 
+    /// Tells `races` of an access.
+    #[inline(always)]
+    pub fn watch(
+        &self,
+        races: &mut Races,
+        registers: &Registers,
+        watched: Watched,
+        mask: &Mask,
+        batch: &Batch,
+        mut report: impl FnMut(usize, Rival),
+    ) {
+        let Watched { site, access, is_coherent, at, value } = watched;
+        let store = &self.stores[at.memory.index()];
+        let (words, spans_units) = match store {
+            Store::Shared(shared) => (shared.all.len(), false),
+            _ => (self.size(at.memory, batch.buffers), !is_coherent),
+        };
+        for (chunk, bits) in mask.chunks() {
+            let (units, addresses) =
+                (&self.units[chunk * CHUNK..], &registers.narrow[at.address.at(chunk)].0);
+            let index = |lane: usize| {
+                let word = (addresses[lane] as usize).saturating_add(at.offset as usize);
+                if let Store::Shared(shared) = store {
+                    shared.index(units[lane], word)
+                } else {
+                    Some(word)
+                }
+            };
+            let run = match store {
+                Store::Shared(shared) => shared.run(units, addresses, at.offset, bits),
+                _ => index(0)
+                    .filter(|&start| start < words && bits & 1 != 0 && is_run(addresses, bits)),
+            };
+            let values = &registers.narrow[value.at(chunk)].0;
+            let announcement = Announcement {
+                memory: at.memory.index(),
+                words,
+                spans_units,
+                access,
+                site,
+                index: &index,
+                values,
+            };
+            races.watch(&announcement, (chunk, bits), run, &mut report);
+        }
+    }
+
     pub fn update(
         &mut self,
         registers: &mut Registers,
@@ -229,8 +362,8 @@ impl<'e> Memories<'e> {
                 Update::Exchange | Update::CompareExchange => value,
             };
             let old = match &mut self.stores[location.memory.index()] {
-                Store::Shared(units) => {
-                    let slot = units[unit as usize].get_mut(word);
+                Store::Shared(shared) => {
+                    let slot = shared.index(unit, word).map(|index| &mut shared.all[index]);
                     slot.map_or(0, |slot| std::mem::replace(slot, next(*slot)))
                 }
                 Store::Buffer(slot) => {

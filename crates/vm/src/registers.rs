@@ -1,6 +1,6 @@
 //! Where values live while a batch runs.
 
-use crate::kernel::Simd;
+use crate::kernel::{Simd, WINDOW};
 use crate::mask::{CHUNK, ChunkBits, Mask};
 
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -8,15 +8,23 @@ use crate::mask::{CHUNK, ChunkBits, Mask};
 pub(crate) struct Chunk<T>(pub [T; CHUNK]);
 
 impl<T: Copy> Chunk<T> {
-    /// Takes the lanes in `bits` from `source`.
     #[inline(always)]
     pub fn blend(&mut self, source: &Chunk<T>, bits: ChunkBits) {
-        let mut blended = self.0;
-        for (lane, slot) in blended.iter_mut().enumerate() {
-            *slot = if bits & 1 << lane != 0 { source.0[lane] } else { *slot };
-        }
-        self.0 = blended;
+        blend(&mut self.0, &source.0, bits);
     }
+}
+
+/// Takes the lanes in `bits` from `source`.
+#[inline(always)]
+pub(crate) fn blend<T: Copy>(target: &mut [T; CHUNK], source: &[T; CHUNK], bits: ChunkBits) {
+    if bits == ChunkBits::MAX {
+        return *target = *source;
+    }
+    let mut blended = *target;
+    for (lane, slot) in blended.iter_mut().enumerate() {
+        *slot = std::hint::select_unpredictable(bits & 1 << lane != 0, source[lane], *slot);
+    }
+    *target = blended;
 }
 
 /// A register. One that is the same in all lanes has a single chunk, which stands for every chunk,
@@ -45,7 +53,7 @@ impl Register {
 pub(crate) type File<T> = aligned_vec::ABox<[Chunk<T>], aligned_vec::ConstAlign<64>>;
 
 pub(crate) fn file<T: bytemuck::Pod>(chunks: usize) -> File<T> {
-    aligned_vec::AVec::from_iter(64, (0..chunks).map(|_| bytemuck::Zeroable::zeroed()))
+    aligned_vec::AVec::from_iter(64, (0..chunks + WINDOW).map(|_| bytemuck::Zeroable::zeroed()))
         .into_boxed_slice()
 }
 
@@ -94,6 +102,9 @@ impl Registers {
         }
         for (chunk, active) in among.chunks() {
             let values = &self.narrow[register.at(chunk)].0;
+            if values.iter().fold(0, |any, value| any | value) == 0 {
+                continue;
+            }
             let mut bits = 0;
             for (lane, &value) in values.iter().enumerate() {
                 bits |= if value != 0 { 1 << lane } else { 0 };

@@ -5,19 +5,24 @@ use std::collections::BTreeMap;
 use glslrun_ir::Site;
 
 use crate::mask::Mask;
+use crate::races::Rival;
 use crate::registers::{Register, Registers};
 
-/// The first time that one lane used an undefined value from one place.
+/// The first time that one lane used an undefined value from one place, or raced there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub lane: usize,
-    /// The flag that the value came from.
+    /// The flag that the value came from, or the access that raced.
     pub origin: Site,
     /// That flag's operands, the last time it was raised in this lane.
     pub operands: [u64; 3],
+    /// The use, or the other access of a race.
     pub used_at: Site,
+    /// For a race, the other lane within the unit of work, or [`OTHER_UNIT`].
     pub detail: u32,
 }
+
+pub const OTHER_UNIT: u32 = u32::MAX;
 
 #[derive(Default)]
 pub(crate) struct Findings {
@@ -56,6 +61,10 @@ impl Findings {
                 *slot = registers.bits(operand, lane);
             }
         }
+    }
+
+    pub fn race(&mut self, places: &[Site], lane: usize, site: Site, rival: Rival) {
+        self.report(places, lane, origin(site), rival.site, rival.lane.unwrap_or(OTHER_UNIT));
     }
 
     pub fn report(

@@ -3,6 +3,7 @@
 use glslrun_parser::Extension::{ARB_gpu_shader5, MESA_shader_integer_functions};
 
 use super::*;
+use crate::emit::Tracking;
 use crate::rules;
 
 const AVAILABLE: Availability =
@@ -23,7 +24,14 @@ fn low_bits(bits: Val) -> Val {
 
 fn insert<'e>(args: &[Val<'e>]) -> Val<'e> {
     let (base, insert, (offset, bits)) = (args[0], args[1], field(args));
-    (low_bits(bits) << offset).op(Name::SelectBits, &[insert << offset, base]).cast(base.scalar)
+    let mask = low_bits(bits) << offset;
+    // A `base` that is replaced whole does not make the result undefined.
+    let base = if base.e.tracking == Tracking::On {
+        mask.eq(f64::from(u32::MAX)).select(base.like(0.0), base)
+    } else {
+        base
+    };
+    mask.op(Name::SelectBits, &[insert << offset, base]).cast(base.scalar)
 }
 
 fn extract<'e>(args: &[Val<'e>]) -> Val<'e> {

@@ -100,7 +100,8 @@ fn convert(value: Val<'_>, to: Scalar, span: Span) -> Val<'_> {
     let end = 2f64.powi(32 * to.words() as i32 - i32::from(to.is_signed()));
     let start = if to.is_signed() { -end } else { 0.0 };
     // The fraction is dropped first, so -0.5 fits a `uint`.
-    let fits = value.apply(glslrun_ir::Name::Trunc).ge(start) & value.lt(end);
+    let is_spaced = value.like(start - 1.0).bits() == value.like(start).bits();
+    let fits = (if is_spaced { value.ge(start) } else { value.gt(start - 1.0) }) & value.lt(end);
     let message = format!("{{0}} does not fit in `{}`", to.vector(1));
     value.to(to).marked(value.e.flag(rules::CONVERSION, span, !fits, message, &[value]))
 }

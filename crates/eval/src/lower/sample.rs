@@ -98,6 +98,7 @@ fn blend<'e>(a: Color<'e>, b: Color<'e>, weight: Val<'e>, is_certain: bool) -> C
 }
 
 /// One lookup in one texture.
+#[derive(Clone)]
 struct Request<'a, 'e> {
     texture: &'a TextureBinding,
     ty: TextureType,
@@ -373,11 +374,26 @@ impl<'e> Lowerer<'e> {
         }
         let point: Vals =
             point.into_iter().map(|along| is_linear.select(along - 0.5, nearest(along))).collect();
+        // Fixed-point texels are blended as whole numbers, and divided once.
+        let has_border = request.texture.sampler.wrap.contains(&Wrap::Border);
+        let unscaled = request
+            .texture
+            .format
+            .unscaled()
+            .filter(|_| request.reference.is_none() && !has_border);
+        let format = unscaled.map_or(request.texture.format, |whole| whole.0);
+        let texture = TextureBinding { format, ..request.texture.clone() };
+        let ty = TextureType {
+            scalar: if unscaled.is_some() { Scalar::Int } else { request.ty.scalar },
+            ..request.ty
+        };
+        let stored = Request { texture: &texture, ty, ..request.clone() };
         let corners = (0..1 << point.len()).map(|corner: usize| {
             let step = |(axis, along): (usize, &Val<'e>)| {
                 if corner >> axis & 1 == 0 { along.floor() } else { along.floor() + 1 }
             };
-            self.texel(request, &level, &point.iter().enumerate().map(step).collect::<Vals>())
+            self.texel(&stored, &level, &point.iter().enumerate().map(step).collect::<Vals>())
+                .map(|channel| channel.to(request.ty.scalar))
         });
         let blended = point.iter().fold(corners.collect(), |colors: Vec<Color>, &along| {
             colors
@@ -387,7 +403,8 @@ impl<'e> Lowerer<'e> {
                 })
                 .collect()
         });
-        blended[0]
+        unscaled
+            .map_or(blended[0], |(_, divisors)| [0, 1, 2, 3].map(|n| blended[0][n] / divisors[n]))
     }
 
     /// The colour at whole-numbered coordinates, after wrapping and any depth comparison.

@@ -17,10 +17,13 @@ pub use convert::{to_i32, to_u32};
 pub use exponential::{exp, exp2, log, log2, pow};
 pub use hyperbolic::{acosh, asinh, atanh, cosh, sinh, tanh};
 pub use inverse::{acos, asin, atan2};
-pub use trigonometric::{cos, cos_moderate, is_huge_angle, sin, sin_moderate, tan, tan_moderate};
+pub use trigonometric::{
+    COS, HUGE_ANGLE, QUARTER_TURN, SIN, cos, cos_moderate, is_huge_angle, sin, sin_moderate, tan,
+    tan_moderate,
+};
 
 /// Adding this rounds a small float to an integer, which then sits in the sum's low bits.
-const ROUNDER: f32 = 12_582_912.0;
+pub const ROUNDER: f32 = 12_582_912.0;
 
 /// Evaluates a polynomial whose coefficients start at the constant term.
 #[inline(always)]

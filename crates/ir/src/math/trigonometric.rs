@@ -9,7 +9,7 @@ use super::wide::{self, inverse_factorials};
 use super::{ROUNDER, polynomial};
 
 /// π/2 as sums of floats and of doubles.
-const QUARTER_TURN: [f32; 3] = [FRAC_PI_2, -4.371_139e-8, -1.715_124_5e-15];
+pub const QUARTER_TURN: [f32; 3] = [FRAC_PI_2, -4.371_139e-8, -1.715_124_5e-15];
 const WIDE_QUARTER_TURN: [f64; 2] = [wide_consts::FRAC_PI_2, 6.123_233_995_736_766e-17];
 
 /// The binary fraction 2/π, after 64 zeros.
@@ -17,13 +17,15 @@ const TWO_OVER_PI: [u64; 5] =
     [0, 0xa2f9_836e_4e44_1529, 0xfc27_57d1_f534_ddc0, 0xdb62_9599_3c43_9041, 0xfe51_63ab_debb_c561];
 
 /// Minimax fits in `x²` by relative error, for |x| ≤ 1.012 π/4: `(sin(x) - x) / x³` and `cos(x)`.
-const SIN: [f32; 3] = [-0.166_666_54, 0.008_332_105, -0.000_195_076_47];
-const COS: [f32; 5] = [1.0, -0.5, 0.041_666_646, -0.001_388_729_5, 2.442_963_3e-5];
+pub const SIN: [f32; 3] = [-0.166_666_54, 0.008_332_105, -0.000_195_076_47];
+pub const COS: [f32; 5] = [1.0, -0.5, 0.041_666_646, -0.001_388_729_5, 2.442_963_3e-5];
+
+pub const HUGE_ANGLE: f32 = 131_072.0;
 
 /// Whether `x` is too large for the `_moderate` routines.
 #[inline(always)]
 pub fn is_huge_angle(x: f32) -> bool {
-    x.abs() > 131_072.0 && x.abs() < f32::INFINITY
+    x.abs() > HUGE_ANGLE && x.abs() < f32::INFINITY
 }
 
 /// Payne and Hanek's reduction: multiplies by the 128 bits of 2/π that decide the result.

@@ -2,7 +2,10 @@
 
 mod dead_code;
 mod flow;
+mod hoist;
 mod nan;
+mod schedule;
+mod select;
 mod shadow;
 mod varying;
 
@@ -16,6 +19,9 @@ pub fn optimise(mut program: Program) -> Program {
     debug_assert_eq!(crate::validate(&program), Ok(()));
     shadow::expand_marks(&mut program);
     dead_code::remove(&mut program);
+    select::flatten_short_branches(&mut program);
+    hoist::out_of_loops(&mut program);
+    schedule::shorten_lives(&mut program);
     debug_assert_eq!(crate::validate(&program), Ok(()));
     program
 }

@@ -1,13 +1,19 @@
 //! Turns marks and uses into ordinary operations.
 //!
-//! Each value that a mark can reach gets a shadow value, which holds the origin of its
-//! undefinedness or zero. Values that no mark reaches cost nothing. Afterwards any transformation
-//! that keeps values also keeps reports, and an engine needs no notion of undefinedness.
+//! Each value that a mark can reach gets a shadow, which holds the origin of its undefinedness or
+//! zero. Values that no mark reaches cost nothing. Afterwards any transformation that keeps values
+//! also keeps reports, and an engine needs no notion of undefinedness.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::flow::{Implications, for_each_copy, receivers};
 use crate::{Args, Inst, Kind, Lanes, Memory, MemoryId, Name, Op, Program, Update, Value, Width};
+
+/// A shadow is the first of these origins that is not zero. Most operations only gather their
+/// operands' origins, so they are joined when something reads them, and not at every step.
+type Origins = SmallVec<[Value; 4]>;
+const MOST_UNJOINED: usize = 4;
 
 /// For each value and then each memory, whether a mark can reach it.
 fn markable(program: &Program) -> Vec<bool> {
@@ -44,16 +50,16 @@ pub(super) fn expand_marks(program: &mut Program) {
     let receivers = receivers(program);
     let mut functions = std::mem::take(&mut program.functions);
     let returned: Vec<_> = functions.iter().map(|function| function.results.clone()).collect();
-    let defined = program.constant(Width::Word, 0);
     let mut pass = Shadows {
-        shadows: vec![defined; markable.len()],
+        origins: vec![Origins::new(); markable.len()],
         unmarked: (0..markable.len() as u32).map(Value).collect(),
+        defined: program.constant(Width::Word, 0),
         joins: FxHashMap::default(),
+        regions: Vec::new(),
         program,
         markable,
         shadow_memories,
         returned,
-        defined,
         body: Vec::new(),
     };
     for (index, (function, receivers)) in functions.iter_mut().zip(receivers).enumerate() {
@@ -78,11 +84,12 @@ struct Shadows<'p> {
     returned: Vec<Vec<Value>>,
     /// The shadow of a value that is defined: the constant zero.
     defined: Value,
-    shadows: Vec<Value>,
+    origins: Vec<Origins>,
     /// For the result of a mark, the value under it.
     unmarked: Vec<Value>,
-    /// The two shadows that each join was made from.
-    joins: FxHashMap<Value, [Value; 2]>,
+    /// The joins that are visible here, and those that each open region made.
+    joins: FxHashMap<[Value; 2], Value>,
+    regions: Vec<Vec<[Value; 2]>>,
     body: Vec<Inst>,
 }
 
@@ -91,12 +98,13 @@ impl Shadows<'_> {
         self.unmarked.get(value.index()).copied().unwrap_or(value)
     }
 
-    fn shadow(&self, value: Value) -> Value {
-        self.shadows[value.index()]
-    }
-
     fn emit(&mut self, mut inst: Inst) {
         inst.map_operands(|value| self.plain(value));
+        if inst.opens_region() {
+            self.regions.push(Vec::new());
+        } else if let Inst::End = inst {
+            self.regions.pop().iter().flatten().for_each(|pair| _ = self.joins.remove(pair));
+        }
         self.body.push(inst);
     }
 
@@ -106,22 +114,39 @@ impl Shadows<'_> {
         result
     }
 
-    fn join(&mut self, first: Value, second: Value) -> Value {
-        let absorbed = self.joins.get(&first).is_some_and(|parts| parts.contains(&second));
-        if second == self.defined || first == second || absorbed {
-            return first;
+    fn join(&mut self, origins: Origins) -> Value {
+        let defined = self.defined;
+        let join = |first, second| {
+            self.joins.get(&[first, second]).copied().unwrap_or_else(|| {
+                let joined = self.op(Name::FirstNonZero, &[first, second]);
+                self.joins.insert([first, second], joined);
+                self.regions.last_mut().into_iter().for_each(|made| made.push([first, second]));
+                joined
+            })
+        };
+        origins.into_iter().reduce(join).unwrap_or(defined)
+    }
+
+    fn shadow(&mut self, value: Value) -> Value {
+        self.join(self.origins[value.index()].clone())
+    }
+
+    /// Gives `result` the origins of `operands`, and then `own`.
+    fn inherit(&mut self, result: Value, operands: &[Value], own: Option<Value>) {
+        let mut all = Origins::new();
+        for origin in operands.iter().flat_map(|value| &self.origins[value.index()]).chain(&own) {
+            all.extend((!all.contains(origin)).then_some(*origin));
         }
-        if first == self.defined {
-            return second;
+        if all.len() > MOST_UNJOINED {
+            all = Origins::from_slice(&[self.join(all)]);
         }
-        let joined = self.op(Name::FirstNonZero, &[first, second]);
-        self.joins.insert(joined, [first, second]);
-        joined
+        self.origins[result.index()] = all;
     }
 
     fn new_shadow(&mut self, value: Value) -> Value {
-        self.shadows[value.index()] = self.program.new_value(Width::Word);
-        self.shadow(value)
+        let shadow = self.program.new_value(Width::Word);
+        self.inherit(value, &[], Some(shadow));
+        shadow
     }
 
     /// Extends a list of parameters or results with a shadow for each that needs one.
@@ -134,7 +159,7 @@ impl Shadows<'_> {
     }
 
     /// Extends a list of arguments with the shadows that `receivers` expect.
-    fn pass_shadows(&self, args: &mut Vec<Value>, receivers: &[Value]) {
+    fn pass_shadows(&mut self, args: &mut Vec<Value>, receivers: &[Value]) {
         for (index, receiver) in receivers.iter().enumerate() {
             if self.markable[receiver.index()] {
                 args.push(self.shadow(args[index]));
@@ -142,31 +167,39 @@ impl Shadows<'_> {
         }
     }
 
-    fn shadow_of_op(&mut self, op: Op, args: &[Value]) -> Value {
-        let shadows: Args = args.iter().map(|&arg| self.shadow(arg)).collect();
-        if op.name == Name::Select && shadows[1] != shadows[2] {
-            let chosen = self.op(Name::Select, &[args[0], shadows[1], shadows[2]]);
-            return self.join(shadows[0], chosen);
-        }
-        shadows.into_iter().fold(self.defined, |joined, shadow| self.join(joined, shadow))
-    }
-
     fn expand(&mut self, mut inst: Inst, receivers: &[Value]) {
         match &mut inst {
             &mut Inst::Mark { result, value, origin } => {
                 self.unmarked[result.index()] = self.plain(value);
-                self.shadows[result.index()] = self.join(self.shadow(value), origin);
-                return;
+                return self.inherit(result, &[value], Some(origin));
+            }
+            &mut Inst::Unmark { result, value } => {
+                return self.unmarked[result.index()] = self.plain(value);
+            }
+            &mut Inst::Origin { result, value } => {
+                self.program.compares_origins |= !self.origins[value.index()].is_empty();
+                let shadow = self.shadow(value);
+                return self.unmarked[result.index()] = self.plain(shadow);
             }
             &mut Inst::Use { value, site, detail } => {
-                if self.shadow(value) != self.defined {
-                    self.emit(Inst::Report { origin: self.shadow(value), site, detail });
+                let origin = self.shadow(value);
+                let is_repeated = matches!(self.body.last(), Some(&Inst::Report { origin: last, .. }) if last == origin);
+                if origin != self.defined && !is_repeated {
+                    self.emit(Inst::Report { origin, site, detail });
                 }
                 return;
             }
-            Inst::Op { op, result, args } => {
-                self.shadows[result.index()] = self.shadow_of_op(*op, args);
-            }
+            Inst::Op { op, result, args } => match args[..] {
+                [choice, yes, no]
+                    if op.name == Name::Select
+                        && self.origins[yes.index()] != self.origins[no.index()] =>
+                {
+                    let sides = [choice, self.shadow(yes), self.shadow(no)];
+                    let chosen = self.op(Name::Select, &sides);
+                    self.inherit(*result, &[choice], Some(chosen));
+                }
+                _ => self.inherit(*result, args, None),
+            },
             &mut Inst::Load { result, memory, address, offset } => {
                 if let Some(memory) = self.shadow_memories[memory.index()] {
                     let result = self.new_shadow(result);
@@ -175,7 +208,8 @@ impl Shadows<'_> {
             }
             &mut Inst::Store { memory, address, offset, value } => {
                 if let Some(memory) = self.shadow_memories[memory.index()] {
-                    self.emit(Inst::Store { memory, address, offset, value: self.shadow(value) });
+                    let value = self.shadow(value);
+                    self.emit(Inst::Store { memory, address, offset, value });
                 }
             }
             &mut Inst::Atomic { result, update, memory, offset, ref args } => {
@@ -188,16 +222,18 @@ impl Shadows<'_> {
                     self.emit(Inst::Atomic { result, update, memory, offset, args });
                 }
             }
-            &mut Inst::Across { result, lanes, value } if self.shadow(value) != self.defined => {
-                self.shadows[result.index()] = self.shadow(value);
-                if lanes != Lanes::Any {
+            &mut Inst::Across { result, lanes, value } => {
+                if lanes == Lanes::Any || self.origins[value.index()].is_empty() {
+                    self.inherit(result, &[value], None);
+                } else {
                     let (value, result) = (self.shadow(value), self.new_shadow(result));
                     self.emit(Inst::Across { result, lanes, value });
                 }
             }
             &mut Inst::Fill { memory, value } => {
                 if let Some(memory) = self.shadow_memories[memory.index()] {
-                    self.emit(Inst::Fill { memory, value: self.shadow(value) });
+                    let value = self.shadow(value);
+                    self.emit(Inst::Fill { memory, value });
                 }
             }
             Inst::Block { results, .. } => self.add_shadows(results),

@@ -1,7 +1,7 @@
 //! Finds the values that can differ between lanes that run together.
 
 use super::flow::{Implications, for_each_copy};
-use crate::{Inst, Memory, Program};
+use crate::{Inst, Program};
 
 /// For each value, whether lanes that compute it together can disagree on it.
 ///
@@ -12,7 +12,7 @@ pub fn varying_values(program: &Program) -> Vec<bool> {
     // One more node per block says that lanes can reach its end by different jumps or at
     // different times.
     let first_split = varies.add_nodes(program.label_count());
-    let written = program.written_memories();
+    let fixed = program.fixed_memories();
     for_each_copy(program, |from, to| varies.imply(from.0, to.0));
     program.entry().params.iter().for_each(|param| varies.assume(param.0));
 
@@ -34,17 +34,15 @@ pub fn varying_values(program: &Program) -> Vec<bool> {
                 crossed.for_each(|&node| varies.imply(node, split));
             }
             Inst::Load { result, memory, address, .. } => {
-                let private = matches!(
-                    program.memories[memory.index()],
-                    Memory::Private { .. } | Memory::Shared { .. }
-                );
-                if private || written[memory.index()] {
+                if !fixed[memory.index()] {
                     varies.assume(result.0);
                 }
                 varies.imply(address.0, result.0);
             }
             Inst::Op { result, args, .. } => args.iter().for_each(|a| varies.imply(a.0, result.0)),
-            Inst::Atomic { result, .. } | Inst::Across { result, .. } => varies.assume(result.0),
+            Inst::Atomic { result, .. }
+            | Inst::Across { result, .. }
+            | Inst::Barrier { result } => varies.assume(result.0),
             Inst::Flag { result, condition, .. } => varies.imply(condition.0, result.0),
             _ => {}
         }

@@ -7,8 +7,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use rayon::prelude::*;
 
 use crate::{
-    Compiler, Error, Image, Inputs, Result, Stage, Texture, Undefined, Version, codes, files,
-    limits,
+    Compiler, Engine, Error, Image, Inputs, Result, Stage, Texture, Undefined, Version, codes,
+    files, limits,
 };
 
 const EXAMPLES: &str = "\
@@ -217,6 +217,9 @@ pub struct Running {
     /// How many loop iterations and calls one invocation may make [default: 10000000]
     #[arg(long, value_name = "N")]
     max_steps: Option<u32>,
+    /// What runs the shader; it never changes a result [default: auto]
+    #[arg(long, value_enum)]
+    engine: Option<Engine>,
     #[command(flatten)]
     pub threads: Threads,
 }
@@ -325,6 +328,7 @@ impl Running {
         });
         inputs.budget.threads = self.threads.threads.map(usize::from).or(inputs.budget.threads);
         inputs.budget.steps = self.max_steps.unwrap_or(inputs.budget.steps);
+        inputs.budget.engine = self.engine.unwrap_or(inputs.budget.engine);
         (compiler.undefined(undefined), inputs)
     }
 }

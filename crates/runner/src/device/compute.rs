@@ -11,9 +11,9 @@ use glslrun_vm::{Buffer, Mask};
 use super::kernel::{Kernel, Order, Shape};
 use super::reports::{Invocation, Observations};
 use super::state::State;
-use super::workers::{Halt, Worker, share};
+use super::workers::{Halt, Job, Worker};
 use super::{Budget, Program};
-use crate::{Diagnostic, Error, Result, codes};
+use crate::{Diagnostic, Engine, Error, Result, codes};
 
 /// How many batches a thread takes at a time.
 const BATCHES_PER_TASK: u64 = 8;
@@ -102,7 +102,7 @@ impl Grid {
                 .collect();
             for (name, axis, word, of_lanes) in &inputs {
                 for (lanes, &group) in
-                    worker.machine.input_mut(*word).chunks_mut(per_group).zip(&groups)
+                    worker.ports.input_mut(*word).chunks_mut(per_group).zip(&groups)
                 {
                     let base = self.input(name, *axis, group, 0).0;
                     lanes
@@ -127,12 +127,15 @@ impl Grid {
             })
         };
         let per_task = per_batch * BATCHES_PER_TASK;
-        share(kernel, buffers, budget, 0..count.div_ceil(per_task) as usize, |worker, task| {
-            let first = task as u64 * per_task;
-            (first..count.min(first + per_task))
-                .step_by(per_batch as usize)
-                .try_for_each(|first| batch(worker, first))
-        })
+        Job { kernel, buffers, budget, size: self.invocations() }.share(
+            0..count.div_ceil(per_task) as usize,
+            |worker, task| {
+                let first = task as u64 * per_task;
+                (first..count.min(first + per_task))
+                    .step_by(per_batch as usize)
+                    .try_for_each(|first| batch(worker, first))
+            },
+        )
     }
 }
 
@@ -151,7 +154,11 @@ impl Program {
             volume(grid.size) as usize,
             volume(groups) as usize,
         );
-        let mut order = if volume(groups) > 1 { Order::Any } else { Order::Kept };
+        let mut order = if volume(groups) > 1 || budget.engine == Engine::Native {
+            Order::Once
+        } else {
+            Order::Kept
+        };
         loop {
             let kernel = self.kernel(module, state, Shape { order, ..shape.clone() })?;
             let buffers = kernel.buffers(state)?;
@@ -160,9 +167,10 @@ impl Program {
                     kernel.commit(buffers, state);
                     return Ok(self.report(&kernel, seen, grid.invocations()));
                 }
+                Err(Halt::Conflict) if kernel.order == Order::Once => order = Order::Any,
                 // A group may have been waiting for an earlier one that could not get on.
                 Err(halt)
-                    if order == Order::Any
+                    if kernel.order == Order::Any
                         && (matches!(halt, Halt::Conflict) || kernel.reads_what_it_writes) =>
                 {
                     order = Order::Kept

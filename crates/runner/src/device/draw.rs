@@ -8,12 +8,15 @@ use glslrun_eval::{Entry, Module, Type, link};
 use glslrun_parser::ast::Qualifier;
 use glslrun_parser::{Diagnostic as Inner, Diagnostics, Stage};
 
-use super::fragments::{Band, Feed, Setup, TILE};
+use super::feeds::Feed;
+use smallvec::SmallVec;
+
+use super::fragments::{Band, Setup, TILE};
 use super::kernel::{Kernel, Shape};
 use super::raster::{Primitive, Viewport};
 use super::state::State;
 use super::vertices::{Shaded, Vertices};
-use super::workers::share;
+use super::workers::Job;
 use super::{Budget, Program};
 use crate::{Diagnostic, Outcome, Result, codes};
 
@@ -95,14 +98,17 @@ impl Program {
         for (instance, (indices, id)) in (0..vertices.instances as usize)
             .flat_map(|n| assembled.iter().zip(0..).map(move |each| (n, each)))
         {
-            let indices: Vec<_> = indices.iter().map(|index| instance * count + index).collect();
+            let indices: SmallVec<[_; 3]> =
+                indices.iter().map(|index| instance * count + index).collect();
             let is_culled = (0..cull(0).len())
                 .any(|plane| indices.iter().all(|&vertex| cull(vertex).nth(plane) < Some(0.0)));
-            let positions: Vec<_> = indices
+            let positions: SmallVec<[_; 3]> = indices
                 .iter()
                 .map(|&vertex| [0, 1, 2, 3].map(|n| position(vertex).nth(n).unwrap_or(0.0).into()))
                 .collect();
-            let size = point_size(indices[0]).next().unwrap_or(1.0).max(1.0).min(LARGEST_POINT);
+            let size = point_size(indices[0])
+                .find(|&size| size > 1.0)
+                .map_or(1.0, |size| size.min(LARGEST_POINT));
             if !is_culled {
                 let id = id / vertices.topology.pieces();
                 viewport.set_up(id, &indices, &positions, size.into(), &mut primitives);
@@ -248,9 +254,14 @@ impl Program {
         }
         bands.retain(|band| !band.primitives.is_empty());
         let total = AtomicU64::new(0);
-        let seen = share(&kernel, &buffers, budget, bands.into_iter(), |worker, band| {
-            setup.draw(worker, band).map(|count| _ = total.fetch_add(count, Relaxed))
-        });
+        let size =
+            primitives.iter().map(|each| each.rows.len() as u64 * each.columns.len() as u64).sum();
+        let seen = Job { kernel: &kernel, buffers: &buffers, budget, size }.share(
+            bands.into_iter(),
+            |worker, band| {
+                setup.draw(worker, band).map(|count| _ = total.fetch_add(count, Relaxed))
+            },
+        );
         let seen = seen.map_err(|halt| self.halted(&kernel, halt, budget))?;
         kernel.commit(buffers, state);
         diagnostics.retain(|warning| !self.compiler.silences(warning));

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use glslrun_vm::Mask;
 
+use super::feeds::{Feed, Quad, Shares};
 use super::kernel::Kernel;
-use super::raster::{Primitive, Shape};
+use super::raster::{Primitive, per_corner};
 use super::reports::Invocation;
 use super::vertices::Shaded;
 use super::workers::{Halt, Worker};
@@ -13,27 +14,18 @@ use super::workers::{Halt, Worker};
 /// A batch is gathered from tiles of this many pixels along a side, so that its lanes tend to agree.
 pub const TILE: u32 = 16;
 
-/// Where one word of a fragment's inputs comes from.
-#[derive(Clone, Copy, Debug)]
-pub enum Feed {
-    Constant(u32),
-    /// A window coordinate: `offset + sign * index`.
-    Coordinate {
-        axis: usize,
-        offset: f32,
-        sign: f32,
-    },
-    Depth,
-    InverseW,
-    IsFront,
-    IsHelper,
-    PointCoordinate(usize),
-    PrimitiveId,
-    /// These name a word of the vertex shader's outputs.
-    Flat(usize),
-    Perspective(usize),
-    Linear(usize),
-}
+/// The quads of a tile in Z order, which keeps any run of them close together.
+const QUADS: [[u32; 2]; (TILE * TILE / 4) as usize] = {
+    const fn even_bits(n: usize) -> u32 {
+        (n & 1 | n >> 1 & 2 | n >> 2 & 4) as u32
+    }
+    let (mut quads, mut n) = ([[0; 2]; _], 0);
+    while n < quads.len() {
+        quads[n] = [2 * even_bits(n), 2 * even_bits(n >> 1)];
+        n += 1;
+    }
+    quads
+};
 
 /// What is the same for all fragments of a draw.
 pub struct Setup<'a> {
@@ -60,219 +52,194 @@ pub struct Band<'f> {
     pub primitives: Vec<usize>,
 }
 
-#[derive(Clone, Copy)]
-struct Quad<'a> {
-    primitive: &'a Primitive,
-    x: u32,
-    y: u32,
-    /// A bit for each of its pixels that is covered.
-    coverage: u8,
+/// Draws one band.
+struct Painter<'a, 'f> {
+    setup: &'a Setup<'a>,
+    band: Band<'f>,
+    waiting: Vec<Quad<'a>>,
+    shares: Shares,
+    fragments: u64,
 }
 
-impl Quad<'_> {
-    #[inline(always)]
-    fn pixel(&self, corner: usize) -> (u32, u32) {
-        (self.x + (corner & 1) as u32, self.y + (corner >> 1) as u32)
-    }
-
-    #[inline(always)]
-    fn covers(&self, corner: usize) -> bool {
-        self.coverage >> corner & 1 != 0
-    }
-
-    fn weights(&self, corner: usize) -> [f64; 3] {
-        let (x, y) = self.pixel(corner);
-        self.primitive.weights(x, y)
-    }
-}
-
-/// Sets an input in every lane from a function of its quad and its corner.
-#[inline(always)]
-fn fill(lanes: &mut [u32], quads: &[Quad], value: impl Fn(&Quad, usize) -> u32) {
-    for (lanes, quad) in lanes.chunks_exact_mut(4).zip(quads) {
-        lanes.copy_from_slice(&[value(quad, 0), value(quad, 1), value(quad, 2), value(quad, 3)]);
-    }
-}
-
-impl<'a> Setup<'a> {
-    /// A value that all vertices agree on is kept exactly.
-    fn interpolate(&self, primitive: &Primitive, word: usize, weights: [f64; 3]) -> u32 {
-        let bits = primitive.vertices.map(|vertex| self.shaded.vertex(vertex)[word]);
-        if bits[0] == bits[1] && bits[1] == bits[2] {
-            return bits[0];
-        }
-        let sum: f64 = bits
-            .iter()
-            .zip(weights)
-            .map(|(&bits, weight)| f64::from(f32::from_bits(bits)) * weight)
-            .sum();
-        let value = (sum / weights.iter().sum::<f64>()) as f32;
-        if value.is_nan() { glslrun_ir::CANONICAL_F32 } else { value.to_bits() }
-    }
-
-    fn coverage(&self, quad: &Quad, band: &mut Band) -> u8 {
-        let is_plain = self.clip_distances.is_empty() && !self.tests_depth_early;
-        let Primitive { shape, columns, rows, .. } = quad.primitive;
-        if is_plain
-            && matches!(shape, Shape::Rectangle)
-            && quad.x + 1 < columns.end
-            && quad.y + 1 < rows.end
-        {
-            return 0xf;
-        }
-        let mut passes = |corner: usize| {
-            let (x, y) = quad.pixel(corner);
-            let is_unclipped = |word| {
-                f32::from_bits(self.interpolate(quad.primitive, word, quad.weights(corner))) >= 0.0
-            };
-            quad.primitive.covers(x, y)
-                && self.clip_distances.clone().all(is_unclipped)
-                && (!self.tests_depth_early
-                    || self.test_depth(band, (x, y), quad.primitive.depth(quad.weights(corner))))
-        };
-        (0..4).fold(0, |coverage, corner| coverage | u8::from(passes(corner)) << corner)
-    }
-
-    fn index(&self, band: &Band, (x, y): (u32, u32)) -> usize {
-        (y - band.rows.start) as usize * self.width as usize + x as usize
-    }
-
-    fn test_depth(&self, band: &mut Band, pixel: (u32, u32), depth: f32) -> bool {
-        let (index, depth) = (self.index(band, pixel), depth.clamp(0.0, 1.0));
-        let Some(stored) = band.depths.as_mut().map(|depths| &mut depths[index]) else {
-            return true;
-        };
-        let passes = depth < *stored;
-        *stored = stored.min(depth);
-        passes
-    }
-
+impl Setup<'_> {
     /// Draws a band, and returns how many fragments it had.
     pub fn draw(&self, worker: &mut Worker, mut band: Band) -> Result<u64, Halt> {
-        let (mut quads, mut count) = (Vec::with_capacity(self.kernel.units), 0);
+        let (primitives, waiting) =
+            (std::mem::take(&mut band.primitives), Vec::with_capacity(self.kernel.units));
+        let mut painter =
+            Painter { setup: self, band, waiting, shares: Shares::default(), fragments: 0 };
+        primitives
+            .into_iter()
+            .try_for_each(|index| painter.primitive(worker, &self.primitives[index]))?;
+        painter.shade(worker)?;
+        Ok(painter.fragments)
+    }
+}
+
+impl<'a> Painter<'a, '_> {
+    /// Where each pixel of a quad is in the band.
+    #[inline(always)]
+    fn places(&self, quad: &Quad) -> [usize; 4] {
+        let width = self.setup.width as usize;
+        let first = (quad.y - self.band.rows.start) as usize * width + quad.x as usize;
+        [first, first + 1, first + width, first + width + 1]
+    }
+
+    /// Leaves the quad with the pixels that are nearer than what was drawn.
+    #[inline(always)]
+    fn test_depth(&mut self, quad: &mut Quad, depths: [f32; 4]) {
+        let places = self.places(quad);
+        let Some(stored) = &mut self.band.depths else { return };
+        for corner in 0..4 {
+            let depth = depths[corner].clamp(0.0, 1.0);
+            if quad.covers(corner) && depth < stored[places[corner]] {
+                stored[places[corner]] = depth;
+            } else {
+                quad.coverage &= !(1 << corner);
+            }
+        }
+    }
+
+    fn cull(&mut self, quad: &mut Quad) {
+        for word in self.setup.clip_distances.clone() {
+            let distances = quad.interpolate(self.setup.shaded, word, &quad.shares(false));
+            quad.coverage &= bits(|n| f32::from_bits(distances[n]) >= 0.0);
+        }
+        if self.setup.tests_depth_early {
+            self.test_depth(quad, quad.depths());
+        }
+    }
+
+    fn primitive(&mut self, worker: &mut Worker, primitive: &'a Primitive) -> Result<(), Halt> {
+        let Setup { kernel, clip_distances, tests_depth_early, .. } = self.setup;
+        let rows = (primitive.rows.start & !1).max(self.band.rows.start)
+            ..primitive.rows.end.min(self.band.rows.end);
+        let columns = primitive.columns.start & !1..primitive.columns.end;
         // Fragments that write to memory go row by row, whatever the size of a batch.
-        let tile = if self.kernel.writes() { 2 } else { TILE };
-        for primitive in
-            std::mem::take(&mut band.primitives).into_iter().map(|index| &self.primitives[index])
-        {
-            let rows = (primitive.rows.start & !1).max(band.rows.start)
-                ..primitive.rows.end.min(band.rows.end);
-            let columns = primitive.columns.start & !1..primitive.columns.end;
-            for (top, left) in rows
-                .clone()
-                .step_by(tile as usize)
-                .flat_map(|y| columns.clone().step_by(tile as usize).map(move |x| (y, x)))
-            {
-                for y in (top..rows.end.min(top + tile)).step_by(2) {
-                    for x in (left..columns.end.min(left + tile)).step_by(2) {
-                        let mut quad = Quad { primitive, x, y, coverage: 0 };
-                        quad.coverage = self.coverage(&quad, &mut band);
-                        if quad.coverage == 0 {
-                            continue;
-                        }
-                        count += u64::from(quad.coverage.count_ones());
-                        quads.push(quad);
-                        if quads.len() == self.kernel.units {
-                            self.shade(worker, &quads, &mut band)?;
-                            quads.clear();
-                        }
-                    }
-                }
-            }
-        }
-        if !quads.is_empty() {
-            self.shade(worker, &quads, &mut band)?;
-        }
-        Ok(count)
-    }
-
-    fn feed(&self, lanes: &mut [u32], quads: &[Quad], feed: Feed) {
-        match feed {
-            Feed::Constant(word) => lanes.fill(word),
-            Feed::Coordinate { axis: 0, offset, sign } => fill(lanes, quads, |quad, n| {
-                (offset + sign * quad.pixel(n).0 as i32 as f32).to_bits()
-            }),
-            Feed::Coordinate { offset, sign, .. } => fill(lanes, quads, |quad, n| {
-                (offset + sign * quad.pixel(n).1 as i32 as f32).to_bits()
-            }),
-            Feed::Depth => {
-                fill(lanes, quads, |quad, n| quad.primitive.depth(quad.weights(n)).to_bits())
-            }
-            Feed::InverseW => {
-                fill(lanes, quads, |quad, n| (quad.weights(n).iter().sum::<f64>() as f32).to_bits())
-            }
-            Feed::IsFront => fill(lanes, quads, |quad, _| quad.primitive.is_front.into()),
-            Feed::IsHelper => fill(lanes, quads, |quad, n| (!quad.covers(n)).into()),
-            Feed::PrimitiveId => fill(lanes, quads, |quad, _| quad.primitive.id),
-            Feed::PointCoordinate(axis) => fill(lanes, quads, |quad, n| {
-                let Shape::Sprite(centre, size) = quad.primitive.shape else { return 0 };
-                let along = (f64::from([quad.pixel(n).0, quad.pixel(n).1][axis]) + 0.5
-                    - centre[axis])
-                    / size;
-                ((0.5 + [along, -along][axis]) as f32).to_bits()
-            }),
-            Feed::Flat(word) => {
-                fill(lanes, quads, |quad, _| self.shaded.vertex(quad.primitive.vertices[2])[word])
-            }
-            Feed::Perspective(word) => fill(lanes, quads, |quad, n| {
-                self.interpolate(quad.primitive, word, quad.weights(n))
-            }),
-            Feed::Linear(word) => fill(lanes, quads, |quad, n| {
-                let weights = quad.weights(n);
-                self.interpolate(
-                    quad.primitive,
-                    word,
-                    [0, 1, 2].map(|vertex| weights[vertex] * quad.primitive.positions[vertex][3]),
-                )
-            }),
-        }
-    }
-
-    fn shade(&self, worker: &mut Worker, quads: &[Quad], band: &mut Band) -> Result<(), Halt> {
-        self.feeds
-            .iter()
-            .for_each(|&(input, feed)| self.feed(worker.machine.input_mut(input), quads, feed));
-        let (all, is_covered) =
-            (0..4 * quads.len(), |lane: usize| quads[lane / 4].covers(lane % 4));
-        let runs_all =
-            self.kernel.lowered.reads_neighbours || quads.iter().all(|quad| quad.coverage == 0xf);
-        let lanes = if runs_all {
-            Mask::first(all.len())
+        let side = if kernel.writes() {
+            2
         } else {
-            all.filter(|&lane| is_covered(lane)).collect()
+            (rows.len().max(columns.len()) as u32).next_power_of_two().clamp(2, TILE)
         };
-        worker.run(&lanes, 0, |lane| {
-            let (x, y) = quads[lane / 4].pixel(lane % 4);
-            is_covered(lane).then_some(Invocation::Pixel { x, y })
-        })?;
-        let machine = &worker.machine;
-        for (index, quad) in quads.iter().enumerate() {
-            let mut kept = quad.coverage & machine.finished().quad(index);
-            for corner in (0..4)
-                .filter(|_| band.depths.is_some() && !self.tests_depth_early)
-                .collect::<Vec<_>>()
-            {
-                let own = self.depth_output.map(|output| {
-                    f32::from_bits(machine.output(output, 4 * index + corner) as u32)
+        let (offsets, is_plain) =
+            (&QUADS[..(side * side / 4) as usize], clip_distances.is_empty() && !tests_depth_early);
+        for top in rows.clone().step_by(side as usize) {
+            for left in columns.clone().step_by(side as usize) {
+                let whole = primitive
+                    .covers_block([left, top], side)
+                    .filter(|&all| !all || top + side <= rows.end);
+                let quads = offsets.iter().map(|[x, y]| Quad {
+                    primitive,
+                    x: left + x,
+                    y: top + y,
+                    coverage: 0xf,
                 });
-                let depth = own.unwrap_or_else(|| quad.primitive.depth(quad.weights(corner)));
-                kept &= !(u8::from(
-                    kept >> corner & 1 != 0 && !self.test_depth(band, quad.pixel(corner), depth),
-                ) << corner);
-            }
-            let first = self.index(band, (quad.x, quad.y));
-            let places =
-                [first, first + 1, first + self.width as usize, first + self.width as usize + 1];
-            for ((texels, size), outputs) in band.colors.iter_mut().zip(&self.kernel.lowered.colors)
-            {
-                for (word, output) in outputs.clone().unwrap_or_default().enumerate() {
-                    let values = machine.quad_output(output, index);
-                    (0..4)
-                        .filter(|corner| kept >> corner & 1 != 0)
-                        .for_each(|corner| texels[places[corner] * *size + word] = values[corner]);
+                if whole == Some(true)
+                    && is_plain
+                    && self.waiting.len() + offsets.len() <= kernel.units
+                {
+                    self.waiting.extend(quads);
+                    self.shade_if_full(worker)?;
+                    continue;
+                }
+                for mut quad in quads
+                    .take_while(|_| whole != Some(false))
+                    .filter(|quad| quad.y < rows.end && quad.x < columns.end)
+                {
+                    if whole.is_none() {
+                        quad.coverage =
+                            bits(|n| primitive.covers(quad.pixel(n).0, quad.pixel(n).1));
+                    }
+                    if quad.coverage != 0 && !is_plain {
+                        self.cull(&mut quad);
+                    }
+                    if quad.coverage != 0 {
+                        self.waiting.push(quad);
+                        self.shade_if_full(worker)?;
+                    }
                 }
             }
         }
         Ok(())
     }
+
+    #[inline(always)]
+    fn shade_if_full(&mut self, worker: &mut Worker) -> Result<(), Halt> {
+        if self.waiting.len() == self.setup.kernel.units { self.shade(worker) } else { Ok(()) }
+    }
+
+    fn shade(&mut self, worker: &mut Worker) -> Result<(), Halt> {
+        let (Setup { kernel, feeds, shaded, .. }, mut quads) =
+            (self.setup, std::mem::take(&mut self.waiting));
+        let mut covered = Mask::default();
+        self.shares.clear();
+        worker.simd.run(
+            #[inline(always)]
+            || {
+                for &(input, feed) in feeds {
+                    feed.apply(worker.ports.input_mut(input), &quads, shaded, &mut self.shares);
+                }
+                for (chunk, quads) in quads.chunks(glslrun_vm::CHUNK / 4).enumerate() {
+                    let lanes = quads
+                        .iter()
+                        .rev()
+                        .fold(0, |lanes, quad| lanes << 4 | u32::from(quad.coverage));
+                    covered.add(chunk, lanes);
+                    self.fragments += u64::from(lanes.count_ones());
+                }
+            },
+        );
+        if covered.is_empty() {
+            return Ok(());
+        }
+        let who = |lane: usize| {
+            let (x, y) = quads[lane / 4].pixel(lane % 4);
+            covered.contains(lane).then_some(Invocation::Pixel { x, y })
+        };
+        let all = kernel.lowered.reads_neighbours.then(|| Mask::first(4 * quads.len()));
+        worker.run(all.as_ref().unwrap_or(&covered), 0, who)?;
+        worker.simd.run(
+            #[inline(always)]
+            || self.write(&worker.ports, &mut quads),
+        );
+        quads.clear();
+        self.waiting = quads;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write(&mut self, ports: &glslrun_vm::Ports, quads: &mut [Quad]) {
+        let Setup { kernel, depth_output, tests_depth_early, width, .. } = *self.setup;
+        for (index, quad) in quads.iter_mut().enumerate() {
+            quad.coverage &= ports.finished.quad(index);
+            if self.band.depths.is_some() && !tests_depth_early {
+                let own = depth_output.map(|output| {
+                    per_corner(|n| f32::from_bits(ports.output(output)[4 * index + n]))
+                });
+                self.test_depth(quad, own.unwrap_or_else(|| quad.depths()));
+            }
+        }
+        let (width, top) = (width as usize, self.band.rows.start);
+        for ((texels, size), outputs) in self.band.colors.iter_mut().zip(&kernel.lowered.colors) {
+            for (word, output) in outputs.clone().unwrap_or_default().enumerate() {
+                for (quad, values) in quads.iter().zip(ports.output(output).as_chunks::<4>().0) {
+                    let first = (quad.y - top) as usize * width + quad.x as usize;
+                    if quad.coverage == 0xf && *size == 1 {
+                        texels[first..][..2].copy_from_slice(&values[..2]);
+                        texels[first + width..][..2].copy_from_slice(&values[2..]);
+                        continue;
+                    }
+                    for corner in (0..4).filter(|&corner| quad.covers(corner)) {
+                        texels[(first + (corner & 1) + (corner >> 1) * width) * *size + word] =
+                            values[corner];
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn bits(holds: impl Fn(usize) -> bool) -> u8 {
+    (0..4).fold(0, |bits, corner| bits | u8::from(holds(corner)) << corner)
 }

@@ -11,7 +11,7 @@ use glslrun_vm::{Buffer, Mask};
 use super::kernel::{Kernel, Shape};
 use super::reports::Invocation;
 use super::state::State;
-use super::workers::{Worker, share};
+use super::workers::{Job, Worker};
 use super::{Budget, Program};
 use crate::{Diagnostic, Error, Outcome, Result, codes};
 
@@ -64,7 +64,7 @@ impl Program {
                 .flat_map(|port| port.words.clone().map(move |word| (port, word)))
             {
                 let lanes =
-                    worker.machine.input_mut(word).iter_mut().take(calls * spacing).enumerate();
+                    worker.ports.input_mut(word).iter_mut().take(calls * spacing).enumerate();
                 lanes.for_each(|(lane, slot)| {
                     *slot = builtin_input(
                         &module[port.variable].name,
@@ -75,13 +75,13 @@ impl Program {
             }
             for (offset, word) in lowered.arguments.clone().enumerate() {
                 for (call, lanes) in
-                    worker.machine.input_mut(word).chunks_mut(spacing).take(calls).enumerate()
+                    worker.ports.input_mut(word).chunks_mut(spacing).take(calls).enumerate()
                 {
                     lanes.fill(arguments[(first + call) * given + offset]);
                 }
             }
             let who = |lane: usize| {
-                (lane % spacing == 0).then_some(if count == 1 {
+                lane.is_multiple_of(spacing).then_some(if count == 1 {
                     Invocation::Only
                 } else {
                     Invocation::Call(first + lane / spacing)
@@ -89,15 +89,17 @@ impl Program {
             };
             worker.run(&Mask::first(calls * spacing), 0, who)?;
             for (call, words) in results.chunks_mut(returned + 1).enumerate() {
-                words.iter_mut().zip(lowered.results.clone()).for_each(|(slot, word)| {
-                    *slot = worker.machine.output(word, call * spacing) as u32
-                });
-                words[returned] = worker.machine.finished().contains(call * spacing).into();
+                words
+                    .iter_mut()
+                    .zip(lowered.results.clone())
+                    .for_each(|(slot, word)| *slot = worker.ports.output(word)[call * spacing]);
+                words[returned] = worker.ports.finished.contains(call * spacing).into();
             }
             Ok(())
         };
         let tasks = results.chunks_mut(kernel.units * (returned + 1)).enumerate();
-        let seen = share(kernel, buffers, budget, tasks, batch)
+        let seen = Job { kernel, buffers, budget, size: count as u64 }
+            .share(tasks, batch)
             .map_err(|halt| self.halted(kernel, halt, budget))?;
         let diagnostics: Vec<Diagnostic> = self.report(kernel, seen, count as u64);
         let outcome = Outcome::new(

@@ -1,27 +1,32 @@
 //! One entry point of one stage, lowered and compiled for a shape of batch.
 
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, OnceLock, PoisonError};
 
 use glslrun_eval::resources::UNIFORM_SLOT;
 use glslrun_eval::{Bindings, Entry, Lowered, Module, Options, format::Format};
 use glslrun_ir::{Inst, Memory};
+use glslrun_native::Routine;
 use glslrun_parser::Stage;
-use glslrun_vm::{Buffer, Executable};
+use glslrun_vm::{Buffer, Executable, Guard};
 
 use super::Program;
 use super::state::State;
-use crate::{Error, Result, Undefined, codes, limits};
+use crate::{Engine, Error, Result, Undefined, codes, limits};
 
 /// How many lanes a batch has when nothing stands against it.
 pub const LANES: usize = 256;
 /// A batch gets fewer lanes while its registers and local arrays would take more than this.
 const COMFORTABLE_BYTES: u64 = 32 << 20;
 const CACHED_KERNELS: usize = 64;
+/// Native code repays its compilation from this many invocations on: without loops, and with them.
+const NATIVE_FROM: [u64; 2] = [16_384, 2_048];
 
 /// Whether the units of work of a batch may be run at the same time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
-    /// Yes, even if they write to buffers: the caller watches for conflicts.
+    /// Yes, until a word of a buffer is written a second time. The program reads none that it writes.
+    Once,
+    /// Yes, until two of them meet at a word that one writes.
     Any,
     /// Only if they write to no buffer.
     Kept,
@@ -43,6 +48,9 @@ pub struct Kernel {
     bindings: Bindings,
     pub lowered: Lowered,
     pub executable: Executable,
+    routine: OnceLock<Option<Routine>>,
+    /// That of the shape, or the next if the program does not allow that.
+    pub order: Order,
     /// The units of work in a batch.
     pub units: usize,
     /// The buffer slots that it touches, each with whether it writes to it.
@@ -113,7 +121,12 @@ impl Kernel {
             }
             _ => false,
         });
-        let is_alone = shape.order == Order::Kept && slots.iter().any(|slot| slot.1);
+        let order = if shape.order == Order::Once && reads_what_it_writes {
+            Order::Any
+        } else {
+            shape.order
+        };
+        let is_alone = order == Order::Kept && slots.iter().any(|slot| slot.1);
         let mut units = if is_alone { 1 } else { shape.most_units };
         let mut executable = Executable::new(program, units, shape.lanes_per_unit);
         if executable.machine_bytes() > COMFORTABLE_BYTES && units > 1 {
@@ -127,7 +140,38 @@ impl Kernel {
             );
             return Err(Error::new(codes::LIMIT, message));
         }
-        Ok(Kernel { shape, bindings, lowered, executable, units, slots, reads_what_it_writes })
+        Ok(Kernel {
+            shape,
+            bindings,
+            lowered,
+            executable,
+            routine: OnceLock::new(),
+            order,
+            units,
+            slots,
+            reads_what_it_writes,
+        })
+    }
+
+    pub fn lanes(&self) -> usize {
+        self.units * self.shape.lanes_per_unit
+    }
+
+    /// The native code for a job of this many invocations, if that is what should run it.
+    pub fn routine(&self, engine: Engine, invocations: u64) -> Option<&Routine> {
+        let program = &self.lowered.program;
+        let has_loops = || program.instructions().any(|inst| matches!(inst, Inst::Loop { .. }));
+        let is_wanted = match engine {
+            Engine::Auto => {
+                invocations >= NATIVE_FROM[1]
+                    && invocations >= NATIVE_FROM[usize::from(has_loops())]
+            }
+            _ => engine == Engine::Native,
+        };
+        let is_safe = !self.writes() || self.order == Order::Once;
+        (is_wanted && is_safe).then(|| {
+            self.routine.get_or_init(|| Routine::compile(program, self.lanes())).as_ref()
+        })?
     }
 
     pub fn writes(&self) -> bool {
@@ -147,10 +191,10 @@ impl Kernel {
         }
         for &(index, is_written) in &self.slots {
             let buffer = Buffer::new(&state.slots[index].stored, state.slots[index].length);
-            buffers[index] = if is_written && self.shape.order == Order::Any {
-                buffer.guarded()
-            } else {
-                buffer
+            buffers[index] = match self.order {
+                Order::Once if is_written => buffer.guarded(Guard::WrittenOnce),
+                Order::Any if is_written => buffer.guarded(Guard::Owned),
+                _ => buffer,
             };
         }
         Ok(buffers)

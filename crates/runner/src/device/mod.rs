@@ -2,6 +2,7 @@
 
 pub mod compute;
 pub mod draw;
+mod feeds;
 mod fragments;
 pub mod invoke;
 pub mod kernel;
@@ -18,7 +19,7 @@ use glslrun_eval::Module;
 use glslrun_eval::resources::Resources;
 use glslrun_parser::{SourceMap, Stage};
 
-use crate::{Compiler, Diagnostic, Error, Result, codes, limits};
+use crate::{Compiler, Diagnostic, Engine, Error, Result, codes, limits};
 
 /// A linked program, with the kernels that have been made from it.
 pub struct Program {
@@ -35,11 +36,12 @@ pub struct Budget {
     /// `None` stands for all cores.
     pub threads: Option<usize>,
     pub steps: u32,
+    pub engine: Engine,
 }
 
 impl Default for Budget {
     fn default() -> Budget {
-        Budget { threads: None, steps: limits::DEFAULT_STEPS }
+        Budget { threads: None, steps: limits::DEFAULT_STEPS, engine: Engine::Auto }
     }
 }
 

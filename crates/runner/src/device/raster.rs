@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 const SUBPIXELS: i64 = 256;
 /// Primitives are clipped at this many times the image's extent, which keeps edges within 64 bits.
 const GUARD_BAND: f64 = 64.0;
@@ -13,6 +15,18 @@ const NEAREST_W: f64 = 1e-30;
 /// A function of a pixel's centre: `a * x + b * y + c`.
 type Plane = [f64; 3];
 pub type Position = [f64; 4];
+/// For each vertex, a number at each corner of a quad.
+pub type Weights = [[f64; 4]; 3];
+
+#[inline(always)]
+pub fn per_corner<T>(value: impl Fn(usize) -> T) -> [T; 4] {
+    [value(0), value(1), value(2), value(3)]
+}
+
+#[inline(always)]
+pub fn weighted(weights: &Weights, [a, b, c]: [f64; 3]) -> [f64; 4] {
+    per_corner(|n| a * weights[0][n] + b * weights[1][n] + c * weights[2][n])
+}
 
 #[derive(Clone, Debug)]
 pub enum Shape {
@@ -63,13 +77,18 @@ fn distances([x, y, z, w]: Position) -> [f64; 7] {
     ]
 }
 
-fn clip(mut corners: Vec<Corner>, is_closed: bool) -> Vec<Corner> {
+type Corners = SmallVec<[Corner; 3]>;
+
+fn clip(mut corners: Corners, is_closed: bool) -> Corners {
+    if corners.iter().all(|corner| distances(corner.0).iter().all(|&distance| distance >= 0.0)) {
+        return corners;
+    }
     for plane in 0..7 {
         let inside = |corner: &Corner| distances(corner.0)[plane];
         if corners.iter().all(|corner| inside(corner) >= 0.0) {
             continue;
         }
-        let mut kept = Vec::new();
+        let mut kept = Corners::new();
         for (index, from) in corners.iter().enumerate() {
             kept.extend((inside(from) >= 0.0).then_some(*from));
             let to = &corners[(index + 1) % corners.len()];
@@ -158,7 +177,7 @@ impl Viewport {
             .enumerate()
             .map(|(own, &position)| (position, [0, 1, 2].map(|n| f64::from(n == own))));
         let corners = clip(corners.collect(), indices.len() == 3);
-        let points: Vec<_> = corners.iter().map(|corner| self.window(corner.0)).collect();
+        let points: SmallVec<[_; 3]> = corners.iter().map(|corner| self.window(corner.0)).collect();
         let mut add = |shape, [columns, rows]: [Range<u32>; 2], weights, is_front| {
             out.extend((!columns.is_empty() && !rows.is_empty()).then(|| Primitive {
                 shape,
@@ -252,20 +271,50 @@ impl Primitive {
             }
     }
 
-    /// Each vertex's weight at a pixel's centre, divided by the clip `w` there.
-    #[inline]
-    pub fn weights(&self, x: u32, y: u32) -> [f64; 3] {
-        self.weights.map(|[a, b, c]| a * (f64::from(x) + 0.5) + b * (f64::from(y) + 0.5) + c)
+    /// Whether it covers all of these pixels, or none. `None` if each has to be asked.
+    #[inline(always)]
+    pub fn covers_block(&self, [x, y]: [u32; 2], side: u32) -> Option<bool> {
+        let is_within = self.columns.start <= x
+            && x + side <= self.columns.end
+            && self.rows.start <= y
+            && y + side <= self.rows.end;
+        let edges: &[[i64; 3]] = match &self.shape {
+            Shape::Rectangle | Shape::Sprite(..) => &[],
+            Shape::Triangle(edges) => edges,
+            Shape::Line(_) => return None,
+        };
+        let mut is_inside = is_within;
+        for &[a, b, c] in edges {
+            let (first, reach) = (a * i64::from(x) + b * i64::from(y) + c, i64::from(side - 1));
+            if first + (a.max(0) + b.max(0)) * reach < 0 {
+                return Some(false);
+            }
+            is_inside &= first + (a.min(0) + b.min(0)) * reach >= 0;
+        }
+        is_inside.then_some(true)
     }
 
-    /// The window depth for these weights.
-    pub fn depth(&self, weights: [f64; 3]) -> f32 {
-        let [a, b, c] = self.positions.map(|[_, _, z, w]| z / w);
-        let z = if a == b && b == c {
-            a
-        } else {
-            (0..3).map(|n| weights[n] * self.positions[n][2]).sum()
+    /// Each vertex's weight at the centres of a quad's pixels, divided by the clip `w` there.
+    #[inline(always)]
+    pub fn weights(&self, x: u32, y: u32) -> Weights {
+        let (x, y) = (f64::from(x), f64::from(y));
+        let (xs, ys) = ([x + 0.5, x + 1.5, x + 0.5, x + 1.5], [y + 0.5, y + 0.5, y + 1.5, y + 1.5]);
+        let mut weights = [[0.0; 4]; 3];
+        for (weights, [a, b, c]) in weights.iter_mut().zip(self.weights) {
+            *weights = per_corner(|n| a * xs[n] + b * ys[n] + c);
+        }
+        weights
+    }
+
+    /// The window depths for these weights.
+    #[inline(always)]
+    pub fn depths(&self, weights: &Weights) -> [f32; 4] {
+        let [a, b, c] = &self.positions;
+        let level = a[2] / a[3];
+        let depths = match level == b[2] / b[3] && level == c[2] / c[3] {
+            true => [level; 4],
+            false => weighted(weights, [a[2], b[2], c[2]]),
         };
-        (z * 0.5 + 0.5) as f32
+        per_corner(|n| (depths[n] * 0.5 + 0.5) as f32)
     }
 }

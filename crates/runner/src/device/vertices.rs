@@ -1,16 +1,16 @@
 //! Vertex inputs, and the vertex stage.
 
 use glslrun_eval::link::attribute_locations;
-use glslrun_eval::resources::write_scalar;
 use glslrun_eval::{Entry, Module, Port, Scalar, VariableId};
 use glslrun_ir::Lane;
 use glslrun_parser::Stage;
 use glslrun_vm::Mask;
+use smallvec::{SmallVec, smallvec};
 
 use super::kernel::Shape;
 use super::reports::Invocation;
 use super::state::State;
-use super::workers::{Worker, share};
+use super::workers::{Job, Worker};
 use super::{Budget, Program};
 use crate::{Error, Outcome, Result, codes, limits};
 
@@ -50,26 +50,26 @@ impl Topology {
     }
 
     /// The vertices of each primitive. The last of each gives the `flat` outputs.
-    pub fn assemble(self, count: usize) -> Vec<Vec<usize>> {
+    pub fn assemble(self, count: usize) -> Vec<SmallVec<[usize; 3]>> {
         let ends = |first: usize, step: usize| (first..count).step_by(step);
         match self {
-            Topology::Points => ends(0, 1).map(|n| vec![n]).collect(),
-            Topology::Lines => ends(1, 2).map(|n| vec![n - 1, n]).collect(),
-            Topology::LineStrip => ends(1, 1).map(|n| vec![n - 1, n]).collect(),
+            Topology::Points => ends(0, 1).map(|n| smallvec![n]).collect(),
+            Topology::Lines => ends(1, 2).map(|n| smallvec![n - 1, n]).collect(),
+            Topology::LineStrip => ends(1, 1).map(|n| smallvec![n - 1, n]).collect(),
             Topology::LineLoop => {
-                ends(0, 1).filter(|_| count > 1).map(|n| vec![n, (n + 1) % count]).collect()
+                ends(0, 1).filter(|_| count > 1).map(|n| smallvec![n, (n + 1) % count]).collect()
             }
-            Topology::Triangles => ends(2, 3).map(|n| vec![n - 2, n - 1, n]).collect(),
+            Topology::Triangles => ends(2, 3).map(|n| [n - 2, n - 1, n].into()).collect(),
             Topology::TriangleStrip => {
-                ends(2, 1).map(|n| vec![n - 2 + n % 2, n - 1 - n % 2, n]).collect()
+                ends(2, 1).map(|n| [n - 2 + n % 2, n - 1 - n % 2, n].into()).collect()
             }
-            Topology::TriangleFan => ends(2, 1).map(|n| vec![0, n - 1, n]).collect(),
-            Topology::Quads => {
-                ends(3, 4).flat_map(|n| [vec![n - 3, n - 2, n], vec![n - 2, n - 1, n]]).collect()
-            }
-            Topology::QuadStrip => {
-                ends(3, 2).flat_map(|n| [vec![n - 3, n - 2, n], vec![n - 1, n - 3, n]]).collect()
-            }
+            Topology::TriangleFan => ends(2, 1).map(|n| [0, n - 1, n].into()).collect(),
+            Topology::Quads => ends(3, 4)
+                .flat_map(|n| [[n - 3, n - 2, n], [n - 2, n - 1, n]].map(SmallVec::from))
+                .collect(),
+            Topology::QuadStrip => ends(3, 2)
+                .flat_map(|n| [[n - 3, n - 2, n], [n - 1, n - 3, n]].map(SmallVec::from))
+                .collect(),
         }
     }
 }
@@ -141,44 +141,63 @@ impl Vertices {
         ])
     }
 
-    /// The words of an input for one vertex.
-    fn fetch(
-        &self,
-        module: &Module,
-        input: VariableId,
-        [index, instance]: [u32; 2],
-        words: &mut [u32],
-    ) {
-        let (name, ty) = (
-            module[input].name.as_str(),
-            module[input].ty.innermost().basic().expect("a vertex input is of a basic type"),
-        );
-        let (rows, step) = (usize::from(ty.rows), ty.scalar.words() as usize);
+    /// Where each word of an input comes from.
+    fn fetches(&self, module: &Module, input: VariableId) -> Vec<Fetch<'_>> {
+        let (name, ty) = (module[input].name.as_str(), &module[input].ty);
+        let basic = ty.innermost().basic().expect("a vertex input is of a basic type");
         let defaults = match name {
-            "gl_VertexID" => [index.into(); 4],
-            "gl_InstanceID" | "gl_InstanceIDARB" => [instance.into(); 4],
+            "gl_VertexID" | "gl_VertexIndex" => return vec![Fetch::Index],
+            "gl_InstanceID" | "gl_InstanceIDARB" | "gl_InstanceIndex" => {
+                return vec![Fetch::Instance];
+            }
             "gl_Color" => [1.0; 4],
             "gl_Normal" => [0.0, 0.0, 1.0, 0.0],
+            _ if name.starts_with("gl_Base") || name.starts_with("gl_DrawID") => [0.0; 4],
             _ => [0.0, 0.0, 0.0, 1.0],
         };
-        for (column, words) in words.chunks_mut(rows * step).enumerate() {
+        let (rows, scalar) = (usize::from(basic.rows), basic.scalar);
+        let component = |index: usize| {
+            let (column, row) = (index / rows, index % rows);
             let source = self
                 .attributes
                 .iter()
                 .rfind(|attribute| attribute.name == name && attribute.column == column);
-            for (row, default) in defaults.into_iter().enumerate().take(rows) {
-                let given = source.filter(|source| row < source.components).and_then(|source| {
-                    Some((
-                        source.scalar,
-                        *source.bits.get(index as usize * source.components + row)?,
-                    ))
+            let (source, default) =
+                (source.filter(|source| row < source.components), scalar.encode(defaults[row]));
+            (0..scalar.words()).map(move |half| Fetch::Component {
+                source,
+                row,
+                scalar,
+                default,
+                half,
+            })
+        };
+        (0..ty.scalars() as usize).flat_map(component).collect()
+    }
+}
+
+/// One word of a vertex's inputs.
+enum Fetch<'v> {
+    Index,
+    Instance,
+    Component { source: Option<&'v Attribute>, row: usize, scalar: Scalar, default: u64, half: u32 },
+}
+
+impl Fetch<'_> {
+    fn word(&self, [index, instance]: [u32; 2]) -> u32 {
+        match *self {
+            Fetch::Index => index,
+            Fetch::Instance => instance,
+            Fetch::Component { source, row, scalar, default, half } => {
+                let given = source.and_then(|source| {
+                    let bits = *source.bits.get(index as usize * source.components + row)?;
+                    Some(if source.scalar == scalar {
+                        bits
+                    } else {
+                        scalar.encode(source.scalar.decode(bits))
+                    })
                 });
-                let bits = match given {
-                    Some((scalar, bits)) if scalar == ty.scalar => bits,
-                    Some((scalar, bits)) => ty.scalar.encode(scalar.decode(bits)),
-                    None => ty.scalar.encode(default),
-                };
-                write_scalar(words, (row * step) as u64, ty.scalar, bits);
+                (given.unwrap_or(default) >> (32 * half)) as u32
             }
         }
     }
@@ -222,36 +241,37 @@ impl Program {
             ));
         }
         let mut words = vec![0; count * stride];
-        let batch =
-            |worker: &mut Worker, (batch, out): (usize, &mut [u32])| {
-                let (first, lanes) = (batch * kernel.units, out.len() / stride);
-                let id = |lane: usize| {
-                    [
-                        vertices.indices[(first + lane) % per_instance],
-                        ((first + lane) / per_instance) as u32,
-                    ]
-                };
-                for port in &lowered.inputs {
-                    let mut fetched = vec![0; port.words.len()];
-                    for lane in 0..lanes {
-                        vertices.fetch(module, port.variable, id(lane), &mut fetched);
-                        port.words.clone().zip(&fetched).for_each(|(input, &word)| {
-                            worker.machine.input_mut(input)[lane] = word
-                        });
-                    }
-                }
-                worker.run(&Mask::first(lanes), 0, |lane| {
-                    Some(Invocation::Vertex { index: id(lane)[0], instance: id(lane)[1] })
-                })?;
-                for (lane, vertex) in out.chunks_mut(stride).enumerate() {
-                    vertex.iter_mut().zip(0..outputs).for_each(|(slot, output)| {
-                        *slot = worker.machine.output(output, lane) as u32
-                    });
-                }
-                Ok(())
-            };
+        let fetches = lowered
+            .inputs
+            .iter()
+            .flat_map(|port| port.words.clone().zip(vertices.fetches(module, port.variable)));
+        let fetches: Vec<_> = fetches.collect();
+        let batch = |worker: &mut Worker, (batch, out): (usize, &mut [u32])| {
+            let (first, lanes) = (batch * kernel.units, out.len() / stride);
+            let ids: Vec<_> = (first..first + lanes)
+                .map(|n| [vertices.indices[n % per_instance], (n / per_instance) as u32])
+                .collect();
+            for (input, fetch) in &fetches {
+                worker
+                    .ports
+                    .input_mut(*input)
+                    .iter_mut()
+                    .zip(&ids)
+                    .for_each(|(slot, &id)| *slot = fetch.word(id));
+            }
+            worker.run(&Mask::first(lanes), 0, |lane| {
+                Some(Invocation::Vertex { index: ids[lane][0], instance: ids[lane][1] })
+            })?;
+            for output in 0..outputs {
+                out.chunks_exact_mut(stride)
+                    .zip(worker.ports.output(output))
+                    .for_each(|(vertex, &word)| vertex[output] = word);
+            }
+            Ok(())
+        };
         let tasks = words.chunks_mut(kernel.units * stride).enumerate();
-        let seen = share(&kernel, &buffers, budget, tasks, batch)
+        let seen = Job { kernel: &kernel, buffers: &buffers, budget, size: count as u64 }
+            .share(tasks, batch)
             .map_err(|halt| self.halted(&kernel, halt, budget))?;
         kernel.commit(buffers, state);
         Outcome::new(

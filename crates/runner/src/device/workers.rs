@@ -1,15 +1,19 @@
-//! Shares tasks among threads, so that the outcome is that of doing them in order.
+//! Shares tasks among threads and engines, so that the outcome is that of doing them in order.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 use glslrun_ir::Site;
-use glslrun_vm::{Batch, Buffer, Machine, Mask, Simd, Stop};
+use glslrun_native::{Runner, Unfinished};
+use glslrun_vm::{Batch, Buffer, Machine, Mask, Ports, Simd, Stop};
 
 use super::Budget;
 use super::kernel::{Kernel, Order};
 use super::reports::{Invocation, Observations};
-use crate::limits;
+use crate::{Engine, limits};
+
+/// A thread stops trying native code after it has declined this many more batches than it ran.
+const DECLINED_BATCHES: u32 = 16;
 
 /// Why a run did not finish.
 #[derive(Debug)]
@@ -19,15 +23,42 @@ pub enum Halt {
     Conflict,
 }
 
+/// One pass of a kernel over its invocations.
+#[derive(Clone, Copy)]
+pub struct Job<'k> {
+    pub kernel: &'k Kernel,
+    pub buffers: &'k [Buffer],
+    pub budget: Budget,
+    /// About how many invocations there are.
+    pub size: u64,
+}
+
 pub struct Worker<'k> {
-    pub machine: Machine<'k>,
-    buffers: &'k [Buffer],
-    kernel: &'k Kernel,
-    steps: u32,
+    pub ports: Ports,
+    pub simd: Simd,
+    job: Job<'k>,
+    machine: Option<Machine<'k>>,
+    native: Option<Runner<'k>>,
+    declined: u32,
     seen: Observations,
 }
 
-impl Worker<'_> {
+impl<'k> Worker<'k> {
+    fn new(job: Job<'k>) -> Worker<'k> {
+        let Job { kernel, buffers, budget, size } = job;
+        Worker {
+            ports: Ports::new(kernel.lowered.program.entry(), kernel.lanes()),
+            simd: if budget.engine == Engine::Portable { Simd::BASELINE } else { Simd::detect() },
+            job,
+            machine: None,
+            native: kernel
+                .routine(budget.engine, size)
+                .map(|routine| Runner::new(routine, buffers)),
+            declined: 0,
+            seen: Observations::default(),
+        }
+    }
+
     /// Runs a batch whose inputs are set. `who` names each lane, except helper invocations.
     pub fn run(
         &mut self,
@@ -35,13 +66,22 @@ impl Worker<'_> {
         first_unit: u32,
         who: impl Fn(usize) -> Option<Invocation>,
     ) -> Result<(), Halt> {
-        match self.machine.run(&Batch {
-            lanes,
-            buffers: self.buffers,
-            first_unit,
-            budget: self.steps,
-        }) {
-            Ok(()) => self.seen.observe(self.kernel, &self.machine, who),
+        let Job { kernel, buffers, budget, .. } = self.job;
+        if let Some(native) = self.native.as_mut().filter(|_| self.declined < DECLINED_BATCHES) {
+            match native.run(lanes, budget.steps, &mut self.ports) {
+                Ok(()) => {
+                    self.declined = self.declined.saturating_sub(1);
+                    return Ok(());
+                }
+                Err(Unfinished::Conflict) => return Err(Halt::Conflict),
+                Err(Unfinished::Declined) => self.declined += 1,
+            }
+        }
+        let machine =
+            self.machine.get_or_insert_with(|| Machine::new(&kernel.executable, self.simd));
+        let batch = Batch { lanes, buffers, first_unit, budget: budget.steps, loggers: lanes };
+        match machine.run(&batch, &mut self.ports) {
+            Ok(()) => self.seen.observe(kernel, machine, who),
             Err(Stop::OutOfSteps { lane, site }) => return Err(Halt::OutOfSteps(site, who(lane))),
             Err(Stop::Conflict) => return Err(Halt::Conflict),
         }
@@ -49,53 +89,59 @@ impl Worker<'_> {
     }
 }
 
-/// Calls `work` for each task. After a halt, the earliest task's is the result.
-pub fn share<T: Send>(
-    kernel: &Kernel,
-    buffers: &[Buffer],
-    budget: Budget,
-    tasks: impl ExactSizeIterator<Item = T> + Send,
-    work: impl Fn(&mut Worker, T) -> Result<(), Halt> + Sync,
-) -> Result<Observations, Halt> {
-    let is_serial = tasks.len() < 2 || kernel.writes() && kernel.shape.order == Order::Kept;
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    let affordable = (limits::MACHINE_BYTES / kernel.executable.machine_bytes().max(1)) as usize;
-    let threads = if is_serial {
-        1
-    } else {
-        budget.threads.unwrap_or_else(cores).min(tasks.len()).min(limits::THREADS).min(affordable)
-    };
-    let (tasks, has_halted) = (Mutex::new(tasks.enumerate()), AtomicBool::new(false));
-    let labour = || {
-        let machine = Machine::new(&kernel.executable, Simd::detect());
-        let mut worker =
-            Worker { machine, buffers, kernel, steps: budget.steps, seen: Observations::default() };
-        let next = || tasks.lock().unwrap_or_else(PoisonError::into_inner).next();
-        while let Some((index, task)) = (!has_halted.load(Relaxed)).then(next).flatten() {
-            work(&mut worker, task)
-                .inspect_err(|_| has_halted.store(true, Relaxed))
-                .map_err(|halt| (index, halt))?;
+impl Job<'_> {
+    fn threads(&self, tasks: usize) -> usize {
+        if tasks < 2 || self.kernel.writes() && self.kernel.order == Order::Kept {
+            return 1;
         }
-        Ok(worker.seen)
-    };
-    let results: Vec<Result<Observations, (usize, Halt)>> = std::thread::scope(|scope| {
-        // A thread that cannot be started just leaves more for the others.
-        let others: Vec<_> = (1..threads)
-            .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, labour).ok())
-            .collect();
-        let own = labour();
-        others
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let affordable =
+            (limits::MACHINE_BYTES / self.kernel.executable.machine_bytes().max(1)) as usize;
+        self.budget.threads.unwrap_or_else(cores).min(tasks).min(limits::THREADS).min(affordable)
+    }
+
+    /// Calls `work` for each task. After a halt, the earliest task's is the result.
+    pub fn share<T: Send>(
+        self,
+        tasks: impl ExactSizeIterator<Item = T> + Send,
+        work: impl Fn(&mut Worker, T) -> Result<(), Halt> + Sync,
+    ) -> Result<Observations, Halt> {
+        let threads = self.threads(tasks.len());
+        let (tasks, has_halted) = (Mutex::new(tasks.enumerate()), AtomicBool::new(false));
+        let labour = || {
+            let mut worker = Worker::new(self);
+            let next = || tasks.lock().unwrap_or_else(PoisonError::into_inner).next();
+            while let Some((index, task)) = (!has_halted.load(Relaxed)).then(next).flatten() {
+                work(&mut worker, task)
+                    .inspect_err(|_| has_halted.store(true, Relaxed))
+                    .map_err(|halt| (index, halt))?;
+            }
+            Ok(worker.seen)
+        };
+        if threads < 2 {
+            return labour().map_err(|(_, halt)| halt);
+        }
+        let results: Vec<Result<Observations, (usize, Halt)>> = std::thread::scope(|scope| {
+            // A thread that cannot be started just leaves more for the others.
+            let others: Vec<_> = (1..threads)
+                .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, labour).ok())
+                .collect();
+            let own = labour();
+            others
+                .into_iter()
+                .map(|thread| {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                })
+                .chain([own])
+                .collect()
+        });
+        let (mut all, mut halts) = (Observations::default(), Vec::new());
+        results
             .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .chain([own])
-            .collect()
-    });
-    let (mut all, mut halts) = (Observations::default(), Vec::new());
-    results
-        .into_iter()
-        .for_each(|result| result.map_or_else(|halt| halts.push(halt), |seen| all.merge(seen)));
-    halts
-        .into_iter()
-        .min_by_key(|(index, halt)| (!matches!(halt, Halt::Conflict), *index))
-        .map_or(Ok(all), |(_, halt)| Err(halt))
+            .for_each(|result| result.map_or_else(|halt| halts.push(halt), |seen| all.merge(seen)));
+        halts
+            .into_iter()
+            .min_by_key(|(index, halt)| (!matches!(halt, Halt::Conflict), *index))
+            .map_or(Ok(all), |(_, halt)| Err(halt))
+    }
 }

@@ -124,7 +124,15 @@ impl Context<'_> {
             "integer" => {
                 let (size, [blue, alpha]) = (size(words, target)?, words.floats()?);
                 texels.format = format(words)?;
-                texels.paint(size, |[x, y, _]| [x.into(), y.into(), blue, alpha]);
+                let channels = texels.format.channel_bits.len();
+                texels.paint(size, |position| {
+                    let [x, y, _] = position.map(f64::from);
+                    match channels {
+                        1 => [x + y * blue + alpha; 4],
+                        2 => [x + blue, y + alpha, 0.0, 0.0],
+                        _ => [x, y, blue, alpha],
+                    }
+                });
             }
             _ if kind.starts_with("shadow") => {
                 let size = size(words, target)?;

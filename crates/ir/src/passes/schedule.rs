@@ -1,0 +1,72 @@
+//! Delays operations until they are needed, so that fewer values are live at once.
+//!
+//! Lowering goes through a vector's components step by step. An operation that frees no register
+//! waits here for its first user, which keeps each component's chain together.
+
+use crate::{Inst, Program, Value};
+
+struct Scheduler {
+    remaining_uses: Vec<u32>,
+    /// For each value, its instruction if that is waiting.
+    waiting: Vec<Option<Inst>>,
+    order: Vec<Value>,
+    body: Vec<Inst>,
+}
+
+impl Scheduler {
+    /// Emits an instruction after those that it waits for.
+    fn emit(&mut self, inst: Inst) {
+        let mut stack = vec![inst];
+        while let Some(top) = stack.last() {
+            match top.operands().iter().find_map(|value| self.waiting[value.index()].take()) {
+                Some(needed) => stack.push(needed),
+                None => self.body.extend(stack.pop()),
+            }
+        }
+    }
+
+    fn flush(&mut self) {
+        for value in std::mem::take(&mut self.order) {
+            if let Some(inst) = self.waiting[value.index()].take() {
+                self.emit(inst);
+            }
+        }
+    }
+
+    fn add(&mut self, program: &Program, inst: Inst) {
+        let operands = inst.operands();
+        operands.iter().for_each(|value| self.remaining_uses[value.index()] -= 1);
+        let is_waiting = |value: &&Value| self.waiting[value.index()].is_some();
+        let frees = operands.iter().any(|value| {
+            self.remaining_uses[value.index()] == 0
+                && !is_waiting(&value)
+                && program.bits(*value).is_none()
+        });
+        match inst {
+            Inst::Op { result, .. } if !frees && operands.iter().filter(is_waiting).count() < 2 => {
+                self.waiting[result.index()] = Some(inst);
+                return self.order.push(result);
+            }
+            Inst::End | Inst::Jump { .. } | Inst::Repeat { .. } | Inst::Discard => self.flush(),
+            _ if inst.opens_region() => self.flush(),
+            _ => {}
+        }
+        self.emit(inst);
+    }
+}
+
+pub(super) fn shorten_lives(program: &mut Program) {
+    let mut scheduler = Scheduler {
+        remaining_uses: program.use_counts(),
+        waiting: vec![None; program.value_count()],
+        order: Vec::new(),
+        body: Vec::new(),
+    };
+    for index in 0..program.functions.len() {
+        for inst in std::mem::take(&mut program.functions[index].body) {
+            scheduler.add(program, inst);
+        }
+        scheduler.flush();
+        program.functions[index].body = std::mem::take(&mut scheduler.body);
+    }
+}

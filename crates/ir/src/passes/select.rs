@@ -1,0 +1,58 @@
+//! Computes both sides of a short branch in all lanes, and selects. Every operation is total, so
+//! the side that a lane would not have taken does no harm.
+
+use crate::{Inst, Kind, Name, Op, Program, Width};
+
+/// The most operations that both sides may have together.
+const SPECULATED_OPERATIONS: usize = 12;
+
+fn is_cheap(inst: &Inst) -> bool {
+    use Name::*;
+    matches!(inst, Inst::Op { op, .. } if matches!(op.name,
+        Add | Sub | Mul | Neg | Abs | Min | Max | And | Or | Xor | Not | ShiftLeft | ShiftRight | Equal | NotEqual | Less | LessEqual
+            | Select | FirstNonZero | Floor | Fma))
+}
+
+/// The contents of `block` as plain operations, if it is one short `if` with its `else`.
+fn flattened(program: &Program, block: &[Inst]) -> Option<Vec<Inst>> {
+    let mut structure = block.iter().filter(|inst| !is_cheap(inst));
+    let [
+        Some(Inst::Block { label, results }),
+        Some(&Inst::If { condition }),
+        Some(Inst::Jump { label: first, args: yes }),
+        Some(Inst::End),
+        Some(Inst::Jump { label: second, args: no }),
+        None,
+    ] = std::array::from_fn(|_| structure.next())
+    else {
+        return None;
+    };
+    let selects = results.iter().zip(yes.iter().zip(no)).map(|(&result, (&yes, &no))| {
+        let kind = match program.width(result) {
+            Width::Bool => Kind::Bool,
+            Width::Word => Kind::U32,
+            Width::Wide => Kind::U64,
+        };
+        Inst::Op { op: Op::new(Name::Select, kind), result, args: [condition, yes, no].into() }
+    });
+    let operations = block.iter().filter(|inst| is_cheap(inst)).cloned();
+    (first == label && second == label).then(|| operations.chain(selects).collect())
+}
+
+pub(super) fn flatten_short_branches(program: &mut Program) {
+    for index in 0..program.functions.len() {
+        let (mut body, mut starts) = (Vec::new(), Vec::new());
+        for inst in std::mem::take(&mut program.functions[index].body) {
+            if inst.opens_region() {
+                starts.push(body.len());
+            }
+            let closed = matches!(inst, Inst::End).then(|| starts.pop()).flatten();
+            let short = closed.filter(|start| body.len() - start <= SPECULATED_OPERATIONS + 5);
+            match short.and_then(|start| Some((start, flattened(program, &body[start..])?))) {
+                Some((start, plain)) => drop(body.splice(start.., plain)),
+                None => body.push(inst),
+            }
+        }
+        program.functions[index].body = body;
+    }
+}

@@ -1,0 +1,26 @@
+//! What stands in for the engine on other architectures.
+
+use glslrun_ir::Program;
+use glslrun_vm::{Buffer, Mask, Ports};
+
+use crate::Unfinished;
+
+pub enum Routine {}
+
+pub struct Runner<'r>(&'r Routine);
+
+impl Routine {
+    pub fn compile(_: &Program, _: usize) -> Option<Routine> {
+        None
+    }
+}
+
+impl<'r> Runner<'r> {
+    pub fn new(routine: &'r Routine, _: &'r [Buffer]) -> Self {
+        Runner(routine)
+    }
+
+    pub fn run(&mut self, _: &Mask, _: u32, _: &mut Ports) -> Result<(), Unfinished> {
+        match *self.0 {}
+    }
+}

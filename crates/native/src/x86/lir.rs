@@ -1,0 +1,289 @@
+//! Vector instructions on unlimited registers, in a flat list with labels.
+
+use glslrun_ir::Value;
+use iced_x86::{Code, Register};
+use smallvec::SmallVec;
+
+use super::{VECTOR_BYTES, VECTORS};
+
+/// The registers that hold the generated code's arguments while it runs.
+pub const HOST: Register = Register::RBX;
+pub const FRAME: Register = Register::RBP;
+pub const INPUTS: Register = Register::R12;
+pub const OUTPUTS: Register = Register::R13;
+pub const STEPS_LEFT: Register = Register::R14;
+pub const PRIVATE: Register = Register::R15;
+
+/// What the generated code returns instead of the lanes that finished.
+pub const GAVE_UP: u64 = 1 << 32;
+
+/// One vector of eight lanes. Most are written once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Virtual(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Label(pub usize);
+
+/// The end of the code that gives up.
+pub const GIVE_UP: Label = Label(0);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address(pub Register, pub usize);
+
+/// What a slot at the start of the frame holds throughout a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fixed {
+    Lanes([u32; 8]),
+    /// A value that is the same in every invocation.
+    Value(Value),
+    /// The address of a memory's word at this offset.
+    Pointer(glslrun_ir::MemoryId, u32),
+    /// How many words a memory has from this offset on, with the top bit flipped.
+    Room(glslrun_ir::MemoryId, u32),
+}
+
+pub type Sources = SmallVec<[Virtual; 3]>;
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// The last of the first two sources may be in memory.
+    Compute {
+        code: Code,
+        out: Virtual,
+        sources: Sources,
+        immediate: Option<u8>,
+    },
+    /// `a * b + c`.
+    MultiplyAdd {
+        out: Virtual,
+        sources: [Virtual; 3],
+    },
+    Move {
+        out: Virtual,
+        source: Virtual,
+    },
+    /// Starts the life of a vector that later steps write a few lanes at a time.
+    Declare(Virtual),
+    Load {
+        out: Virtual,
+        from: Address,
+    },
+    Store {
+        to: Address,
+        source: Virtual,
+    },
+    /// Reads `base[index]` in the lanes of `mask`, which it destroys, and keeps the others of `out`.
+    Gather {
+        out: Virtual,
+        base: Base,
+        index: Virtual,
+        mask: Virtual,
+    },
+    /// Reads or writes the vector of private memory at the word in `index`'s first lane.
+    LoadRow {
+        out: Virtual,
+        index: Virtual,
+    },
+    StoreRow {
+        index: Virtual,
+        source: Virtual,
+    },
+    /// Copies each word of the second argument to the word of private memory that the first names.
+    Scatter,
+    Label(Label),
+    /// The start of a loop, and the same again for its end.
+    Loop(Label),
+    Repeat(Label),
+    Goto(Label),
+    /// Branches if some lane of the vectors is not zero, or with `if_any` false, if none is.
+    Branch {
+        vector: Virtual,
+        if_any: bool,
+        target: Label,
+    },
+    /// Steps up to the next `Cold(false)` run seldom, so they get no say in what a loop keeps in registers.
+    Cold(bool),
+    Spend(u32),
+    /// Calls Rust. Operands and results pass through the host's arguments.
+    Callout(u32),
+    /// The same if some lane of the vector is not zero. It keeps all registers.
+    RareCallout(u32, Virtual),
+    /// Returns the lanes of this mask.
+    Return(Sources),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Base {
+    Private,
+    /// The pointer that this place holds.
+    At(Address),
+}
+
+impl Step {
+    pub fn reads(&self) -> Sources {
+        match self {
+            Step::Compute { sources, .. } | Step::Return(sources) => sources.clone(),
+            Step::MultiplyAdd { sources, .. } => Sources::from_slice(sources),
+            &Step::Gather { out, index, mask, .. } => [out, index, mask].into(),
+            &Step::StoreRow { index, source } => Sources::from_slice(&[index, source]),
+            &Step::Move { source: one, .. }
+            | &Step::Store { source: one, .. }
+            | &Step::LoadRow { index: one, .. }
+            | &Step::Branch { vector: one, .. }
+            | &Step::RareCallout(_, one) => Sources::from_slice(&[one]),
+            _ => Sources::new(),
+        }
+    }
+
+    pub fn writes(&self) -> Option<Virtual> {
+        match *self {
+            Step::Compute { out, .. }
+            | Step::MultiplyAdd { out, .. }
+            | Step::Move { out, .. }
+            | Step::Declare(out)
+            | Step::Load { out, .. }
+            | Step::LoadRow { out, .. }
+            | Step::Gather { out, .. } => Some(out),
+            _ => None,
+        }
+    }
+}
+
+/// A value in all the lanes of a call. If it does not vary, one vector stands for all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Wide {
+    first: Virtual,
+    pub varies: bool,
+}
+
+impl Wide {
+    pub fn part(self, index: usize) -> Virtual {
+        Virtual(self.first.0 + if self.varies { index } else { 0 })
+    }
+
+    pub fn parts(self) -> impl Iterator<Item = (usize, Virtual)> {
+        (0..if self.varies { VECTORS } else { 1 }).map(move |index| (index, self.part(index)))
+    }
+}
+
+#[derive(Default)]
+pub struct Lir {
+    pub steps: Vec<Step>,
+    /// For each vector that starts in memory, where.
+    pub homes: Vec<Option<Address>>,
+    pub fixed: Vec<Fixed>,
+    pub labels: usize,
+    slots: std::collections::HashMap<Fixed, Wide>,
+}
+
+impl Lir {
+    pub fn fresh(&mut self, varies: bool) -> Wide {
+        let wide = Wide { first: Virtual(self.homes.len()), varies };
+        self.homes.extend(wide.parts().map(|_| None));
+        wide
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels)
+    }
+
+    /// Lanes that lie one after another in memory, and stay there.
+    pub fn resident(&mut self, Address(base, offset): Address, varies: bool) -> Wide {
+        let wide = self.fresh(varies);
+        wide.parts().for_each(|(index, part)| {
+            self.homes[part.0] = Some(Address(base, offset + index * VECTOR_BYTES))
+        });
+        wide
+    }
+
+    pub fn fixed(&mut self, content: Fixed) -> Wide {
+        self.slots.get(&content).copied().unwrap_or_else(|| {
+            let wide = self.resident(Address(FRAME, self.fixed.len() * VECTOR_BYTES), false);
+            self.fixed.push(content);
+            self.slots.insert(content, wide);
+            wide
+        })
+    }
+
+    pub fn word(&mut self, bits: u32) -> Wide {
+        self.fixed(Fixed::Lanes([bits; 8]))
+    }
+
+    pub fn float(&mut self, number: f32) -> Wide {
+        self.word(number.to_bits())
+    }
+
+    /// A constant that depends on the lane.
+    pub fn by_lane(&mut self, bits: impl Fn(usize) -> u32) -> Wide {
+        let wide = self.resident(Address(FRAME, self.fixed.len() * VECTOR_BYTES), true);
+        let vector = |index| Fixed::Lanes(std::array::from_fn(|lane| bits(8 * index + lane)));
+        self.fixed.extend((0..VECTORS).map(vector));
+        wide
+    }
+
+    /// Emits a step for each part of a new value.
+    pub fn each(&mut self, sources: &[Wide], step: impl Fn(Virtual, Sources) -> Step) -> Wide {
+        let out = self.fresh(sources.iter().any(|source| source.varies));
+        let steps = out.parts().map(|(index, part)| {
+            step(part, sources.iter().map(|source| source.part(index)).collect())
+        });
+        self.steps.extend(steps);
+        out
+    }
+
+    pub fn op(&mut self, code: Code, sources: &[Wide]) -> Wide {
+        self.each(sources, |out, sources| Step::Compute { code, out, sources, immediate: None })
+    }
+
+    pub fn op_with(&mut self, code: Code, sources: &[Wide], immediate: u8) -> Wide {
+        self.each(sources, |out, sources| Step::Compute {
+            code,
+            out,
+            sources,
+            immediate: Some(immediate),
+        })
+    }
+
+    pub fn assign(&mut self, to: Wide, from: Wide) {
+        let moves = to.parts().map(|(index, out)| Step::Move { out, source: from.part(index) });
+        self.steps.extend(moves.filter(|_| to != from));
+    }
+
+    pub fn copy(&mut self, from: Wide, varies: bool) -> Wide {
+        let to = self.fresh(varies);
+        self.assign(to, from);
+        to
+    }
+
+    pub fn load(&mut self, Address(base, offset): Address) -> Wide {
+        let wide = self.fresh(true);
+        self.steps.extend(wide.parts().map(|(index, out)| Step::Load {
+            out,
+            from: Address(base, offset + index * VECTOR_BYTES),
+        }));
+        wide
+    }
+
+    pub fn store(&mut self, Address(base, offset): Address, value: Wide) {
+        let store = |index| Step::Store {
+            to: Address(base, offset + index * VECTOR_BYTES),
+            source: value.part(index),
+        };
+        self.steps.extend((0..VECTORS).map(store));
+    }
+
+    /// One vector that is not zero if any of a value's is not.
+    pub fn any(&mut self, value: Wide) -> Virtual {
+        let parts = value.parts().map(|(_, first)| Wide { first, varies: false });
+        parts
+            .reduce(|a, b| self.op(super::operations::OR, &[a, b]))
+            .expect("a value has a part")
+            .first
+    }
+
+    pub fn branch(&mut self, value: Wide, if_any: bool, target: Label) {
+        let vector = self.any(value);
+        self.steps.push(Step::Branch { vector, if_any, target });
+    }
+}

@@ -1,0 +1,90 @@
+//! Kernels for pairs of operations, which save a trip through memory. Each step still rounds.
+
+use std::marker::PhantomData;
+
+use glslrun_ir::op::{Definition, Visitor};
+use glslrun_ir::{Kind, Lane, Name, Op};
+
+use crate::kernel::{Kernel, for_chunks};
+
+/// `Outer(Inner(a, b), c)`, or with `SWAPPED`, `Outer(c, Inner(a, b))`.
+struct Pair<Inner, Outer, const SWAPPED: bool>(PhantomData<(Inner, Outer)>);
+
+#[inline(always)]
+fn cast<From: Lane, To: Lane>(value: From) -> To {
+    To::decode(value.encode())
+}
+
+impl<Inner: Definition, Outer: Definition, const SWAPPED: bool> Definition
+    for Pair<Inner, Outer, SWAPPED>
+{
+    const NAME: Name = Outer::NAME;
+    const ARITY: usize = 3;
+    const HAS_RARE_PATH: bool = false;
+    type A = Inner::A;
+    type B = Inner::B;
+    type C = Outer::A;
+    type Out = Outer::Out;
+
+    #[inline(always)]
+    fn apply(a: Self::A, b: Self::B, c: Self::C) -> Self::Out {
+        let inner = Inner::apply(a, b, cast(a));
+        match SWAPPED {
+            false => Outer::apply(cast(inner), cast(c), cast(c)),
+            true => Outer::apply(c, cast(inner), cast(c)),
+        }
+    }
+
+    #[inline(always)]
+    fn is_rare(_: Self::A) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn usual(a: Self::A, b: Self::B, c: Self::C) -> Self::Out {
+        Self::apply(a, b, c)
+    }
+}
+
+/// Two operations are fused if they have the same number here, and it is not zero.
+const fn family<D: Definition>() -> u8 {
+    use Name::*;
+    match (D::A::KIND, D::NAME) {
+        (Kind::F32, Add | Sub | Mul) => 1,
+        (Kind::U32, Add | Mul | And | Or | Xor | ShiftLeft | ShiftRight) => 2,
+        _ => 0,
+    }
+}
+
+/// The kernel that feeds `inner` to an operand of `outer`: the second if `is_second`. Its operands
+/// are those of `inner`, and then the other one of `outer`.
+pub(crate) fn fused(inner: Op, outer: Op, is_second: bool) -> Option<Kernel> {
+    struct First(Op, bool);
+    struct Second<Inner>(bool, PhantomData<Inner>);
+    impl Visitor for First {
+        type Output = Option<Kernel>;
+        fn visit<Inner: Definition>(self) -> Option<Kernel> {
+            if const { family::<Inner>() != 0 } {
+                self.0.visit(Second::<Inner>(self.1, PhantomData))?
+            } else {
+                None
+            }
+        }
+    }
+    impl<Inner: Definition> Visitor for Second<Inner> {
+        type Output = Option<Kernel>;
+        fn visit<Outer: Definition>(self) -> Option<Kernel> {
+            if const {
+                family::<Inner>() != family::<Outer>()
+                    || matches!(Outer::NAME, Name::ShiftLeft | Name::ShiftRight)
+            } {
+                None
+            } else if const { matches!(Outer::NAME, Name::Sub) } && self.0 {
+                Some(for_chunks::<Pair<Inner, Outer, true>>)
+            } else {
+                Some(for_chunks::<Pair<Inner, Outer, false>>)
+            }
+        }
+    }
+    inner.visit(First(outer, is_second))?
+}

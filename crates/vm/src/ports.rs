@@ -1,0 +1,38 @@
+//! What goes into a batch and what comes out, whichever engine runs it.
+
+use crate::mask::{CHUNK, Mask};
+
+/// One row of lanes for each word of the inputs and outputs. A run leaves the inputs as they are.
+#[derive(Clone)]
+pub struct Ports {
+    /// The length of a row.
+    pub lanes: usize,
+    pub inputs: Vec<u32>,
+    pub outputs: Vec<u32>,
+    /// The lanes of the last batch that were not discarded. Only they have outputs.
+    pub finished: Mask,
+}
+
+impl Ports {
+    /// The length of the rows for batches of this many lanes.
+    pub fn row_length(lanes: usize) -> usize {
+        lanes.next_multiple_of(CHUNK)
+    }
+
+    pub fn new(entry: &glslrun_ir::Function, lanes: usize) -> Ports {
+        let lanes = Ports::row_length(lanes);
+        let [inputs, outputs] =
+            [&entry.params, &entry.results].map(|rows| vec![0; rows.len() * lanes]);
+        Ports { lanes, inputs, outputs, finished: Mask::default() }
+    }
+
+    #[inline(always)]
+    pub fn input_mut(&mut self, input: usize) -> &mut [u32] {
+        &mut self.inputs[input * self.lanes..][..self.lanes]
+    }
+
+    #[inline(always)]
+    pub fn output(&self, output: usize) -> &[u32] {
+        &self.outputs[output * self.lanes..][..self.lanes]
+    }
+}

@@ -1,0 +1,301 @@
+#!/usr/bin/env python3
+"""Call every built-in overload in every version, and compare the verdict with glslang's and Mesa's.
+
+usage: overloads.py GLSLRUN [--only REGEX] [--verbose] [--spec builtinfunctions.adoc]
+
+Every overload is called in the fragment stage of the 17 versions, and of the compatibility
+profiles. The other stages get the overloads that depend on the stage and one of each function.
+Each extension gets the functions that it adds to, in the versions that lack them.
+
+It exits 1 if all peers contradict glslrun in a case that EXPLAINED does not list. A peer that
+lacks an extension has no say on it. `--verbose` also lists what only one peer contradicts.
+`--spec` takes that chapter of https://github.com/KhronosGroup/GLSL, and looks for its prototypes
+in the catalogue. Needs glslangValidator, and what mesa.py needs.
+"""
+
+import argparse
+import itertools
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from catalogue import Overload, read_catalogue
+from mesa import Mesa
+
+DESKTOP = "110 120 130 140 150 330 400 410 420 430 440 450 460".split()
+ES = "100 300es 310es 320es".split()
+COMPATIBILITY = ["150compatibility", "420compatibility", "460compatibility"]
+# The versions that have each stage, and the layout that it needs.
+STAGES = {
+    "frag": (DESKTOP + ES + COMPATIBILITY, ""),
+    "vert": (DESKTOP + ES + COMPATIBILITY, ""),
+    "geom": (DESKTOP[4:] + ES[3:], "layout(points) in; layout(points, max_vertices = 1) out;"),
+    "tesc": (DESKTOP[6:] + ES[3:], "layout(vertices = 1) out;"),
+    "tese": (DESKTOP[6:] + ES[3:], "layout(quads) in;"),
+    "comp": (DESKTOP[9:] + ES[2:], "layout(local_size_x = 1) in;"),
+}
+OLD = ["110", "120", "100"]  # These have no `in` variables.
+CONSTANTS = {"offset", "offsets", "comp", "stream"}
+# A call, where it is made, glslrun's verdict, and why that is right although the peers differ.
+EXPLAINED: list[tuple[str, str, bool, str]] = [
+]
+
+
+class Dialect(NamedTuple):
+    version: str
+    stage: str
+    extension: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(self).strip()
+
+    def shader(self, lines: list[str]) -> tuple[str, str]:
+        """A stage and a source, in which `lines` start at line FIRST_LINE."""
+        head = [
+            "#version " + re.sub(r"(?<=\d)(?=[a-z])", " ", self.version),
+            f"#extension {self.extension} : require" if self.extension else "",
+            ("precision mediump float;" if self.version in ES else "") + STAGES[self.stage][1],
+        ]
+        return self.stage, "\n".join(head + lines + ["void main() {}", ""])
+
+
+FIRST_LINE = 4
+# From stages and sources to the lines with errors. Line 0 stands for an error without a line.
+Compiler = Callable[[list[tuple[str, str]]], list[set[int]]]
+
+
+def on_files(command: list[str], shaders: list[tuple[str, str]]) -> tuple[list[str], str]:
+    names = [f"{n}.{stage}" for n, (stage, _) in enumerate(shaders)]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, (_, source) in zip(names, shaders):
+            Path(folder, name).write_text(source)
+        done = subprocess.run(command + names, cwd=folder, capture_output=True, text=True)
+    if done.returncode not in (0, 1, 2):
+        raise SystemExit(f"{command[0]} ended with status {done.returncode}: {done.stderr}")
+    return names, done.stdout
+
+
+def glslrun(binary: str, shaders: list[tuple[str, str]]) -> list[set[int]]:
+    names, output = on_files([binary, "check", "--threads", "1", "--format", "json"], shaders)
+    errors: dict[str, set[int]] = {name: set() for name in names}
+    for diagnostic in json.loads(output)["diagnostics"]:
+        if diagnostic["severity"] == "error":
+            errors[diagnostic["file"]].add(diagnostic["line"] or 0)
+    return list(errors.values())
+
+
+def glslang(shaders: list[tuple[str, str]]) -> list[set[int]]:
+    names, output = on_files(["glslangValidator", "-C"], shaders)
+    parts = re.split(r"^(\d+\.[a-z]{4})$", output, flags=re.M)
+    logs = dict(zip(parts[1::2], parts[2::2]))
+    return [error_lines(r"ERROR: 0:(\d+):", log, "ERROR" in log)
+            for log in (logs.get(name, "") for name in names)]
+
+
+def mesa(gl: Mesa, shaders: list[tuple[str, str]]) -> list[set[int]]:
+    logs = (gl.compile(source, stage) for stage, source in shaders)
+    return [error_lines(r"0:(\d+)\(\d+\): (?:preprocessor )?error", log, bool(log)) for log in logs]
+
+
+def error_lines(pattern: str, log: str, is_rejected: bool) -> set[int]:
+    return set(map(int, re.findall(pattern, log))) or ({0} if is_rejected else set())
+
+
+def is_opaque(ty: str) -> bool:
+    return bool(re.search("sampler|image|atomic", ty))
+
+
+def declaration(ty: str, dialect: Dialect) -> str:
+    """A line that a compiler accepts if it has the type. It declares the opaque arguments."""
+    if not is_opaque(ty):
+        return f"void has_{ty}() {{ {ty} x; }}"
+    layout = "layout(binding = 0) " if ty == "atomic_uint" else ""
+    if "image" in ty:
+        layout = f"layout(r32{dict(ii='i', ui='ui').get(ty[:2], 'f')}) "
+    precision = "mediump " if dialect.version in ES else ""
+    return f"{layout}uniform {'highp ' if precision and layout else precision}{ty} the_{ty};"
+
+
+def types(overload: Overload) -> set[str]:
+    return {ty.split("[")[0] for ty, _ in overload.params} | {overload.returns} - {"void"}
+
+
+def call(overload: Overload, n: int, dialect: Dialect) -> str:
+    """One line with a function that makes the call, and keeps the result in the promised type."""
+    outside, inside, args = "", "", []
+    for ty, name in overload.params:
+        if is_opaque(ty):
+            args.append(f"the_{ty}")
+        elif name in CONSTANTS and overload.name.startswith(("tex", "E")):
+            args.append(f"{ty}({', '.join(['ivec2(1)'] * 4)})" if "[" in ty else f"{ty}(0)")
+        elif name == "interpolant" and dialect.stage == "frag" and dialect.version not in OLD:
+            args.append(f"input{n}")
+            outside = f"in {ty} input{n}; "
+        elif name == "mem" and dialect.stage == "comp":
+            args.append(f"memory{n}")
+            outside = f"shared {ty} memory{n}; "
+        elif name == "mem" and (dialect.version in STAGES["comp"][0] + ["460compatibility"]
+                                or "storage_buffer" in dialect.extension):
+            args.append(f"memory{n}")
+            outside = f"buffer Block{n} {{ {ty} memory{n}; }}; "
+        else:
+            args.append(f"a{len(args)}")
+            inside += f"{ty} {args[-1]}; "
+    result = "" if overload.returns == "void" else f"{overload.returns} r = "
+    return f"{outside}void f{n}() {{ {inside}{result}{overload.name}({', '.join(args)}); }}"
+
+
+def verdicts(compiler: Compiler, plan: dict[Dialect, list[Overload]]) -> dict[Dialect, list[bool]]:
+    """Whether each call is accepted, in the dialects that the compiler has.
+
+    Lines with errors are removed until none is left, so a call counts as accepted only in a
+    shader that compiles. An unknown type is a syntax error that could spill into the next line,
+    so types are tried first, each alone.
+    """
+    empty = compiler([dialect.shader([]) for dialect in plan])
+    dialects = [dialect for dialect, errors in zip(plan, empty) if not errors]
+    probes = [(d, ty) for d in dialects for ty in sorted(set().union(*map(types, plan[d])))]
+    known: dict[Dialect, set[str]] = defaultdict(set)
+    for (d, ty), errors in zip(probes, compiler([d.shader([declaration(t, d)]) for d, t in probes])):
+        known[d] |= set() if errors else {ty}
+    heads = {d: " ".join(declaration(ty, d) for ty in sorted(known[d])) for d in dialects}
+    pending = []
+    for d in dialects:
+        typed = [n for n, overload in enumerate(plan[d]) if types(overload) <= known[d]]
+        pending += [(d, typed[start:start + 250]) for start in range(0, len(typed), 250)]
+    accepted = {d: [False] * len(plan[d]) for d in dialects}
+    while batch := pending[:100]:
+        del pending[:100]
+        shaders = [d.shader([heads[d]] + [call(plan[d][n], n, d) for n in ns]) for d, ns in batch]
+        for (d, ns), errors in zip(batch, compiler(shaders)):
+            rest = [n for line, n in enumerate(ns, FIRST_LINE + 1) if line not in errors]
+            if not errors:
+                for n in ns:
+                    accepted[d][n] = True
+            elif len(rest) < len(ns):
+                pending += [(d, rest)] if rest else []
+            elif len(ns) > 1:
+                pending += [(d, ns[::2]), (d, ns[1::2])]
+    return accepted
+
+
+def make_plan(overloads: list[Overload]) -> dict[Dialect, list[Overload]]:
+    firsts = {overload.name: overload for overload in reversed(overloads)}
+    staged = [o for o in overloads if len(o.available["stages"]) < 6 or firsts[o.name] is o]
+    plan = {Dialect(version, stage): overloads if stage == "frag" else staged
+            for stage, (versions, _) in STAGES.items() for version in versions}
+    extended: dict[Dialect, set[str]] = defaultdict(set)
+    for overload in overloads:
+        stages = overload.available["stages"]
+        stage = next(stage for stage in STAGES if any(stage[:3] == own[:3] for own in stages))
+        for extension, versions in overload.available["extensions"].items():
+            for version in versions:
+                extended[Dialect(version, stage, extension)].add(overload.name)
+    return plan | {d: [o for o in overloads if o.name in names] for d, names in extended.items()}
+
+
+def prototypes(chapter: str, language: str) -> Iterator[str]:
+    """The overloads that the specification's listings stand for, written as an Overload prints."""
+    other = {"GLSL": "ESSL", "ESSL": "GLSL"}[language]
+    chapter = re.sub(rf"^ifdef::{other}\[\]\n.*?^endif::{other}\[\]\n", "", chapter, flags=re.S | re.M)
+    images = [re.sub(r" _\w+_", " x", line) for line in re.findall(r"\{empty\}:: (gimage.*)", chapter)]
+    code = "".join(re.findall(r"^----\n(.*?)^----\n", chapter, flags=re.S | re.M))
+    code = re.sub(r"\b(highp|mediump|lowp|readonly|writeonly|out|inout|const|coherent|volatile) ", "", code)
+    for typo, meant in {"gsamler": "gsampler", ", in lod": ", int lod"}.items():
+        code = code.replace(typo, meant)
+    generic = {"genFType": "float vec", "genDType": "double dvec", "genIType": "int ivec",
+               "genUType": "uint uvec", "genBType": "bool bvec"}
+    for returns, name, text in re.findall(r"^(\w+) +(\w+) ?\(([^()]*)\);?$", code, flags=re.M):
+        options = {re.sub(r"\[ ?,(.*?)\]", kept, text) for kept in ("", r",\1")}
+        shapes = ["2", "3", "4", "2x3", "2x4", "3x2", "3x4", "4x2", "4x3"]
+        for params, image, g, n, shape in itertools.product(options, images, ["", "i", "u"], "1234", shapes):
+            words = [p.split() for p in params.replace("IMAGE_PARAMS", image).split(",") if p.strip()]
+            tys = [returns] + [w[0] + "[4]" * ("[4]" in w[-1]) for w in words if w != ["void"]]
+            if name.startswith("imageAtomic") and returns != {"": "float", "i": "int", "u": "uint"}[g]:
+                continue
+            for at, ty in enumerate(tys):
+                if ty in generic:
+                    tys[at] = generic[ty].split()[0] if n == "1" else generic[ty].split()[1] + n
+                elif re.fullmatch("[biud]?vec|d?mat", ty):
+                    tys[at] = ty + (shape if "mat" in ty else max(n, "2"))
+                else:
+                    tys[at] = re.sub("^g(?=vec|sampler|image)", g, ty)
+            yield f"{tys[0]} {name}({', '.join(tys[1:])})"
+
+
+def missing_from_catalogue(chapter: str, overloads: list[Overload]) -> int:
+    missing = 0
+    for language, version in (("GLSL", "460"), ("ESSL", "320es")):
+        ours = {str(o) for o in overloads
+                if version in o.available["versions"] + o.available["compatibility"]}
+        theirs = set(prototypes(chapter, language))
+        print(f"{version}: {len(theirs & ours)} of the specification's {len(theirs)} overloads are in the catalogue")
+        for signature in sorted(theirs - ours):
+            print(f"  MISSING {signature}")
+        for signature in sorted(ours - theirs):
+            print(f"  not in its listings: {signature}")
+        missing += len(theirs - ours)
+    return missing
+
+
+def report(cases: dict[tuple[str, str], list[str]]) -> None:
+    """Prints one line for the overloads of a function that differ in the same places."""
+    groups = defaultdict(list)
+    for (heading, signature), places in cases.items():
+        groups[heading, signature.split("(")[0].split()[1], ", ".join(places)].append(signature)
+    for (heading, _, places), signatures in sorted(groups.items()):
+        more = f" and {len(signatures) - 1} more" * (len(signatures) > 1)
+        print(f"{heading} {signatures[0]}{more}: {places}")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(usage=__doc__.partition("usage: ")[2])
+    parser.add_argument("binary", type=lambda path: str(Path(path).resolve()))
+    parser.add_argument("--only", default="")
+    parser.add_argument("--verbose", action="store_true")
+    parser.add_argument("--spec", type=Path)
+    args = parser.parse_args()
+    catalogue = read_catalogue(args.binary)
+    missing = missing_from_catalogue(args.spec.read_text(), catalogue) if args.spec else 0
+    overloads = [overload for overload in catalogue if re.search(args.only, overload.name)]
+    plan = make_plan(overloads)
+    ours = verdicts(partial(glslrun, args.binary), plan)
+    peers = {"glslang": verdicts(glslang, plan), "Mesa": verdicts(partial(mesa, Mesa()), plan)}
+    counts: Counter[str] = Counter()
+    cases: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for dialect, called in plan.items():
+        voters = [peer for peer in peers if dialect in peers[peer]]
+        for n, overload in enumerate(called):
+            verdict = dialect in ours and ours[dialect][n]
+            against = [peer for peer in voters if peers[peer][dialect][n] != verdict]
+            if not against:
+                outcome = "agreed" if voters else "no peer has the extension"
+            elif against != voters:
+                outcome = f"only {against[0]} differs"
+            elif any(re.search(what, str(overload)) and re.search(where, str(dialect)) and own == verdict
+                     for what, where, own, _ in EXPLAINED):
+                outcome = "explained"
+            else:
+                outcome = "UNEXPLAINED"
+            counts[outcome] += 1
+            counts["accepted by glslrun"] += verdict
+            if outcome == "UNEXPLAINED" or args.verbose and against:
+                heading = f"{outcome}: glslrun {'accepts' if verdict else 'rejects'}"
+                cases[heading, str(overload)].append(str(dialect))
+    report(cases)
+    print(f"{len({o.name for o in overloads})} functions, {len(overloads)} overloads, "
+          f"{len(plan)} dialects, {sum(map(len, plan.values()))} calls")
+    for outcome, count in counts.most_common():
+        print(f"{count:8} {outcome}")
+    return int(bool(counts["UNEXPLAINED"] or missing))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
