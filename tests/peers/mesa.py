@@ -43,7 +43,7 @@ class Mesa:
             return c.CFUNCTYPE(c.c_uint)(self.egl.eglGetProcAddress(f"gl{name}".encode()))
 
         def call(*args: Any) -> int:
-            result = bound(name)(*args)
+            result: int = bound(name)(*args)
             if error := bound("GetError")():
                 raise RuntimeError(f"gl{name} gave the error {error:#x}")
             return result

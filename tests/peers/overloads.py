@@ -41,10 +41,24 @@ STAGES = {
     "tese": (DESKTOP[6:] + ES[3:], "layout(quads) in;"),
     "comp": (DESKTOP[9:] + ES[2:], "layout(local_size_x = 1) in;"),
 }
+# Listed in the specification, but pseudocode or only for Vulkan.
+NOT_IN_OPENGL = {"ComputeAccessedLod", "subpassLoad"}
 OLD = ["110", "120", "100"]  # These have no `in` variables.
 CONSTANTS = {"offset", "offsets", "comp", "stream"}
 # A call, where it is made, glslrun's verdict, and why that is right although the peers differ.
 EXPLAINED: list[tuple[str, str, bool, str]] = [
+    ("int64|[iu]64vec", "^(140|150|330) .*int64", True,
+     "ARB_gpu_shader_int64 asks for GLSL 4.00, but piglit's tests use it from GLSL 1.40 on."),
+    ("atomicCounter", "^130 .*atomic_counters", True,
+     "ARB_shader_atomic_counters, Dependencies: OpenGL 3.0 is enough."),
+    (" image", "^130 .*image_load_store", True,
+     "ARB_shader_image_load_store, Dependencies: GLSL 1.30 is enough. Mesa has no `layout` there."),
+    (r" memoryBarrier\(", "ARB_compute_shader", True,
+     "ARB_compute_shader lists memoryBarrier in its table of memory control functions."),
+    (" textureQueryLod", "^1[34]0 .*texture_query_lod", True,
+     "ARB_texture_query_lod needs GLSL 1.30, and its third issue prefers this spelling."),
+    (" ftransform", "^140 vert", False,
+     "GLSL 4.60, FTransform: compatibility profile only. The peers give GLSL 1.40 ARB_compatibility."),
 ]
 
 
@@ -198,7 +212,9 @@ def make_plan(overloads: list[Overload]) -> dict[Dialect, list[Overload]]:
         for extension, versions in overload.available["extensions"].items():
             for version in versions:
                 extended[Dialect(version, stage, extension)].add(overload.name)
-    return plan | {d: [o for o in overloads if o.name in names] for d, names in extended.items()}
+    plan |= {d: [o for o in overloads if o.name in names] for d, names in extended.items()}
+    # The catalogue repeats a signature for each way in which it is available.
+    return {d: list({str(o): o for o in called}.values()) for d, called in plan.items()}
 
 
 def prototypes(chapter: str, language: str) -> Iterator[str]:
@@ -208,11 +224,16 @@ def prototypes(chapter: str, language: str) -> Iterator[str]:
     images = [re.sub(r" _\w+_", " x", line) for line in re.findall(r"\{empty\}:: (gimage.*)", chapter)]
     code = "".join(re.findall(r"^----\n(.*?)^----\n", chapter, flags=re.S | re.M))
     code = re.sub(r"\b(highp|mediump|lowp|readonly|writeonly|out|inout|const|coherent|volatile) ", "", code)
-    for typo, meant in {"gsamler": "gsampler", ", in lod": ", int lod"}.items():
+    typos = {"gsamler": "gsampler", ", in lod": ", int lod", "P float lod": "P, float lod",
+             "Shadow sampler, vec P": "Shadow sampler, vec3 P"}
+    for typo, meant in typos.items():
         code = code.replace(typo, meant)
     generic = {"genFType": "float vec", "genDType": "double dvec", "genIType": "int ivec",
                "genUType": "uint uvec", "genBType": "bool bvec"}
     for returns, name, text in re.findall(r"^(\w+) +(\w+) ?\(([^()]*)\);?$", code, flags=re.M):
+        # The vote functions stand in an `ifdef::GLSL[]` that holds others, which ends the match early.
+        if name in NOT_IN_OPENGL or language == "ESSL" and re.match("a(ny|ll)Invocation", name):
+            continue
         options = {re.sub(r"\[ ?,(.*?)\]", kept, text) for kept in ("", r",\1")}
         shapes = ["2", "3", "4", "2x3", "2x4", "3x2", "3x4", "4x2", "4x3"]
         for params, image, g, n, shape in itertools.product(options, images, ["", "i", "u"], "1234", shapes):
@@ -239,8 +260,8 @@ def missing_from_catalogue(chapter: str, overloads: list[Overload]) -> int:
         print(f"{version}: {len(theirs & ours)} of the specification's {len(theirs)} overloads are in the catalogue")
         for signature in sorted(theirs - ours):
             print(f"  MISSING {signature}")
-        for signature in sorted(ours - theirs):
-            print(f"  not in its listings: {signature}")
+        unlisted = sorted({signature.split("(")[0].split()[1] for signature in ours - theirs})
+        print(f"  {len(ours - theirs)} more are not in its listings: {' '.join(unlisted)}")
         missing += len(theirs - ours)
     return missing
 
@@ -250,13 +271,13 @@ def report(cases: dict[tuple[str, str], list[str]]) -> None:
     groups = defaultdict(list)
     for (heading, signature), places in cases.items():
         groups[heading, signature.split("(")[0].split()[1], ", ".join(places)].append(signature)
-    for (heading, _, places), signatures in sorted(groups.items()):
+    for (heading, _, where), signatures in sorted(groups.items()):
         more = f" and {len(signatures) - 1} more" * (len(signatures) > 1)
-        print(f"{heading} {signatures[0]}{more}: {places}")
+        print(f"{heading} {signatures[0]}{more}: {where}")
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(usage=__doc__.partition("usage: ")[2])
+    parser = argparse.ArgumentParser(usage=(__doc__ or "").partition("usage: ")[2])
     parser.add_argument("binary", type=lambda path: str(Path(path).resolve()))
     parser.add_argument("--only", default="")
     parser.add_argument("--verbose", action="store_true")
@@ -290,7 +311,7 @@ def main() -> int:
                 heading = f"{outcome}: glslrun {'accepts' if verdict else 'rejects'}"
                 cases[heading, str(overload)].append(str(dialect))
     report(cases)
-    print(f"{len({o.name for o in overloads})} functions, {len(overloads)} overloads, "
+    print(f"{len({o.name for o in overloads})} functions, {len(set(map(str, overloads)))} overloads, "
           f"{len(plan)} dialects, {sum(map(len, plan.values()))} calls")
     for outcome, count in counts.most_common():
         print(f"{count:8} {outcome}")

@@ -1,0 +1,19 @@
+// Written by tests/peers/textures.py. llvmpipe agrees, except as its EXPLAINED says.
+// glslrun-snapshot filter_nearest_mipmap_nearest_wrap_t_mirror_wrap_r_clamp: run --size 8x18 --texture tex=8x8x6-cube.png --sampler tex=filter:nearest,mipmap:nearest,wrap_t:mirror,wrap_r:clamp
+#version 460
+#include "inputs.glsl"
+uniform isamplerCube tex;
+void main() {
+    vec3 p = cubePoint(), dx = cubeStep(4), dy = cubeStep(7);
+    int n = level(textureQueryLevels(tex));
+    color = vec4(0.0);
+    show(texture(tex, p.xyz));
+    show(texture(tex, p.xyz, bias(0.25)));
+    show(textureLod(tex, p.xyz, lod(2.0)));
+    show(textureGrad(tex, p.xyz, dx.xyz, dy.xyz));
+    show(textureGather(tex, p.xyz));
+    show(textureGather(tex, p.xyz, 2));
+    show(textureSize(tex, n));
+    show(textureQueryLod(tex, p.xyz));
+    show(textureQueryLevels(tex));
+}
