@@ -231,7 +231,7 @@ def prototypes(chapter: str, language: str) -> Iterator[str]:
     generic = {"genFType": "float vec", "genDType": "double dvec", "genIType": "int ivec",
                "genUType": "uint uvec", "genBType": "bool bvec"}
     for returns, name, text in re.findall(r"^(\w+) +(\w+) ?\(([^()]*)\);?$", code, flags=re.M):
-        # The vote functions stand in an `ifdef::GLSL[]` that holds others, which ends the match early.
+        # Only the heading of the vote functions is marked as desktop GLSL, and not their listings.
         if name in NOT_IN_OPENGL or language == "ESSL" and re.match("a(ny|ll)Invocation", name):
             continue
         options = {re.sub(r"\[ ?,(.*?)\]", kept, text) for kept in ("", r",\1")}
