@@ -1,6 +1,6 @@
 //! The diagnostics of the checker and the linker.
 
-pub use glslrun_parser::codes::{LIMIT, RESERVED, SYNTAX, UNAVAILABLE, UNSUPPORTED};
+pub use glslrun_parser::codes::{LIMIT, RESERVED, SYNTAX, UNAVAILABLE, UNSUPPORTED, VULKAN};
 
 glslrun_parser::declare_codes! {
     UNDECLARED = "undeclared", Shader,
@@ -52,6 +52,9 @@ glslrun_parser::declare_codes! {
     WEBGL = "webgl", Shader,
         "GLSL ES accepts this, but WebGL does not. WebGL 1 has only `for` loops with constant \
          bounds, and indices made of constants and loop indices.";
+    FORMAT = "printf-format", Shader,
+        "The format of a `debugPrintfEXT` call does not fit its arguments. It needs one conversion, \
+         such as `%d` or `%v3f`, for each.";
     LINK = "link", Shader,
         "The shaders compile, but do not fit together: something is not defined, is defined twice, \
          or is declared differently in two of them.";

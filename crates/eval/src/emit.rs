@@ -10,6 +10,7 @@ use glslrun_parser::{Code, Span};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::rules::{self, Allowance};
 use crate::sites::{Caller, Event, Purpose, SiteInfo};
 use crate::types::Scalar;
 
@@ -18,6 +19,8 @@ use crate::types::Scalar;
 pub(crate) enum Tracking {
     Off,
     On,
+    /// Only NaNs and infinities are marked, to find what made them.
+    Hunting,
     /// Constants are being folded: it is noted, and the value stays constant.
     Folding,
 }
@@ -25,8 +28,9 @@ pub(crate) enum Tracking {
 pub(crate) struct Emitter {
     builder: RefCell<Builder>,
     pub tracking: Tracking,
-    /// The rules that are not tracked, by name.
-    allowed: Vec<String>,
+    allowed: Vec<Allowance>,
+    /// Whether each operation on floats rounds its result to 16 bits.
+    pub is_half: Cell<bool>,
     sites: RefCell<Vec<SiteInfo>>,
     places: RefCell<FxHashMap<(Span, &'static str), Site>>,
     /// The inlined calls that the code being made is in.
@@ -49,9 +53,9 @@ pub(crate) type Vals<'e> = SmallVec<[Val<'e>; 4]>;
 pub(crate) type Origin = Option<Value>;
 
 impl Emitter {
-    pub fn new(tracking: Tracking, allowed: Vec<String>) -> Emitter {
-        let (builder, sites, places, callers, folded_undefined) = Default::default();
-        Emitter { builder, tracking, allowed, sites, places, callers, folded_undefined }
+    pub fn new(tracking: Tracking, allowed: Vec<Allowance>) -> Emitter {
+        let (builder, sites, places, callers, folded_undefined, is_half) = Default::default();
+        Emitter { builder, tracking, allowed, is_half, sites, places, callers, folded_undefined }
     }
 
     pub fn finish(self) -> (glslrun_ir::Program, Vec<SiteInfo>) {
@@ -96,6 +100,7 @@ impl Emitter {
         let key = match event {
             Event::Undefined { rule, .. } => Some((span, rule.name)),
             Event::FailedAssertion(..) => Some((span, "")),
+            Event::Access(..) => Some((span, rules::RACE.name)),
             _ => None,
         };
         let site = self.ir().site(key.and_then(|key| places.get(&key).copied()));
@@ -120,12 +125,11 @@ impl Emitter {
         message: impl Into<Cow<'static, str>>,
         operands: &[Val],
     ) -> Origin {
-        let is_allowed = || self.allowed.iter().any(|name| name == rule.name);
-        if self.tracking == Tracking::Off
-            || condition.bits() == Some(0)
-            || !self.ir().is_reachable()
-            || is_allowed()
-        {
+        let is_wanted = match self.tracking {
+            Tracking::Folding => condition.bits().is_some(),
+            _ => self.tracks(rule, span),
+        };
+        if !is_wanted || condition.bits() == Some(0) || !self.ir().is_reachable() {
             return None;
         }
         let types = operands.iter().map(|operand| operand.scalar).collect();
@@ -136,6 +140,19 @@ impl Emitter {
             self.folded_undefined.set(first.or_else(|| Some((span, rule, event.describe(&bits)))));
             return None;
         }
+        self.origin(span, event, condition, operands)
+    }
+
+    pub fn allows(&self, rule: &Code, span: Span) -> bool {
+        self.allowed.iter().any(|allowance| allowance.covers(rule, span))
+    }
+
+    pub fn tracks(&self, rule: &Code, span: Span) -> bool {
+        self.tracking == Tracking::On && !self.allows(rule, span)
+    }
+
+    /// An origin that applies where `condition` holds.
+    pub fn origin(&self, span: Span, event: Event, condition: Val, operands: &[Val]) -> Origin {
         let (site, condition) = (self.site(span, event), condition.value);
         let operands = operands.iter().map(|operand| operand.value).collect();
         Some(self.ir().define(Width::Word, |result| Inst::Flag {
@@ -212,7 +229,28 @@ impl<'e> Val<'e> {
     pub fn op(self, name: Name, others: &[Val]) -> Val<'e> {
         let args: SmallVec<[Value; 3]> =
             [self.value].into_iter().chain(others.iter().map(|v| v.value)).collect();
-        Val { value: self.e.ir().op(Op::new(name, self.scalar.kind()), &args), ..self }
+        let op = Op::new(name, self.scalar.kind());
+        let result = Val { value: self.e.ir().op(op, &args), ..self };
+        if self.e.is_half.get() && op.signature().result == Kind::F32 {
+            result.cast(Scalar::Float).in_16_bits().cast(self.scalar)
+        } else {
+            result
+        }
+    }
+
+    /// The nearest half-precision float, or an integer's low 16 bits.
+    pub fn in_16_bits(self) -> Val<'e> {
+        let step = |value, (name, kind)| self.e.ir().op(Op::new(name, kind), &[value]);
+        match self.scalar {
+            Scalar::Float => Val {
+                value: [(Name::ToHalf, Kind::F32), (Name::FromHalf, Kind::U32)]
+                    .into_iter()
+                    .fold(self.value, step),
+                ..self
+            },
+            Scalar::Int | Scalar::Uint => (self << 16) >> 16,
+            _ => self,
+        }
     }
 
     pub fn apply(self, name: Name) -> Val<'e> {
@@ -351,6 +389,19 @@ impl<'e> Val<'e> {
             value: self.e.ir().define(width, |result| Inst::Across { result, lanes, value }),
             ..self
         }
+    }
+
+    /// A copy that is defined.
+    pub fn unmarked(self) -> Val<'e> {
+        let (width, value) = (self.scalar.kind().width(), self.value);
+        Val { value: self.e.ir().define(width, |result| Inst::Unmark { result, value }), ..self }
+    }
+
+    /// Whether `origin` is what makes it undefined.
+    pub fn stems_from(self, origin: Value) -> Val<'e> {
+        let own =
+            self.e.ir().define(Width::Word, |result| Inst::Origin { result, value: self.value });
+        self.e.val(Scalar::Uint, own).eq(self.e.val(Scalar::Uint, origin))
     }
 
     /// A copy that is undefined wherever `origin` applies.

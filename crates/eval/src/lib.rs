@@ -15,8 +15,10 @@ pub mod format;
 pub mod layout;
 pub mod limits;
 pub mod link;
+mod lint;
 mod lower;
 pub mod print;
+pub mod printf;
 pub mod qualifiers;
 pub mod resources;
 pub mod rules;
@@ -25,10 +27,11 @@ pub mod texture;
 mod tree;
 mod types;
 
-pub use check::{Mode, check};
+pub use check::{Mode, Specialization, check};
+pub use lint::warn_of_undefined_constants;
 pub use lower::{Bindings, ColorOutput, Entry, Lowered, Options, Port, lower};
 pub use tree::{
     Assertion, Bits, Direction, Function, FunctionId, Module, Param, Signature, Storage, Variable,
     VariableId,
 };
-pub use types::{Basic, Dimensions, Field, Scalar, Struct, Target, TextureType, Type};
+pub use types::{Basic, Dimensions, Field, Scalar, Struct, Target, TextureKind, TextureType, Type};

@@ -72,6 +72,13 @@ pub enum Key {
     FeedbackStride,
     Stream,
     LocalSize(u8),
+    LocalSizeId(u8),
+    /// What the host made of a size that has an id.
+    SpecializedSize(u8),
+    Set,
+    PushConstant,
+    ConstantId,
+    InputAttachment,
     Primitive,
     Spacing,
     Winding,
@@ -106,7 +113,7 @@ impl std::fmt::Display for Setting {
         use Key::*;
         match self.key {
             Packing | MatrixOrder | Format | Primitive | Spacing | Winding | PointMode
-            | OriginUpperLeft | PixelCenterInteger | EarlyFragmentTests | Depth => {
+            | OriginUpperLeft | PixelCenterInteger | EarlyFragmentTests | Depth | PushConstant => {
                 f.write_str(self.word)
             }
             _ => write!(f, "{} = {}", self.word, self.number),
@@ -136,7 +143,10 @@ impl Layout {
 
     /// The size of a work group, if any part of it is given.
     pub fn local_size(&self) -> Option<[u32; 3]> {
-        let parts = [0, 1, 2].map(|axis| self.number(Key::LocalSize(axis)));
+        let parts = [0, 1, 2].map(|axis| {
+            let by_id = self.has(Key::LocalSizeId(axis)).then_some(1);
+            self.number(Key::SpecializedSize(axis)).or(self.number(Key::LocalSize(axis))).or(by_id)
+        });
         parts.iter().any(Option::is_some).then(|| parts.map(|part| part.unwrap_or(1)))
     }
 

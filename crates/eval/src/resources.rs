@@ -47,6 +47,8 @@ pub struct Block {
     pub span: Span,
     pub arrangement: Arrangement,
     pub binding: Option<u32>,
+    /// Only Vulkan has sets. There an array of blocks takes one binding.
+    pub set: Option<u32>,
     /// Its elements' numbers among those of all blocks.
     pub elements: std::ops::Range<usize>,
 }
@@ -89,7 +91,9 @@ impl Resources {
         for module in modules {
             for (_, variable) in module.globals() {
                 match (variable.storage, variable.ty.block()) {
-                    (Storage::Uniform | Storage::Buffer, Some(_)) => resources.add_block(variable),
+                    (Storage::Uniform | Storage::Buffer, Some(_)) => {
+                        resources.add_block(variable, module)
+                    }
                     (Storage::Uniform, None) => resources.add_uniform(variable, module),
                     _ => {}
                 }
@@ -110,7 +114,7 @@ impl Resources {
         &self.blocks[self.block_index[&(variable.interface_name().clone(), variable.storage)]]
     }
 
-    fn add_block(&mut self, variable: &Variable) {
+    fn add_block(&mut self, variable: &Variable, module: &Module) {
         let (name, layout) = (variable.interface_name(), &variable.qualifiers.layout);
         let index =
             *self.block_index.entry((name.clone(), variable.storage)).or_insert(self.blocks.len());
@@ -124,6 +128,7 @@ impl Resources {
                 ty,
                 span: variable.span,
                 binding: None,
+                set: module.is_vulkan().then(|| layout.number(Key::Set).unwrap_or(0)),
                 elements: first..first + variable.ty.elements() as usize,
             });
         }
@@ -169,6 +174,7 @@ impl Resources {
                         .find(|(_, function)| function.subroutine_types.contains(name));
                     Box::new(std::iter::repeat(first.map_or(0, |(id, _)| id.number().into())))
                 }
+                (_, Type::Sampler { .. }, _) => Box::new(std::iter::empty()),
                 (.., Some(binding)) => Box::new(binding..),
                 _ => return,
             };

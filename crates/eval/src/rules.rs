@@ -34,7 +34,33 @@ glslrun_parser::declare_codes! {
          Some drivers fill it with zeros and some do not.";
     MISSING_RETURN = "missing-return", Shader,
         "A function that returns a value reached its end without `return`.";
+    RACE = "data-race", Shader,
+        "Two invocations use one word of a shared variable or a buffer, one of them writes it, and \
+         no `barrier()` lies between. Atomic operations do not race with each other, and nor do \
+         writes of the same value.";
+    BARRIER = "non-uniform-barrier", Shader,
+        "Every invocation of a work group must reach a `barrier()`, or none. An early `return` \
+         before one can hang a GPU.";
+    NAN_COLOR = "nan-color", Shader,
+        "A NaN reaches a colour output. GPUs show it as black, as white or as noise. The report is \
+         at the operation that made it.";
+    INFINITE_COLOR = "infinite-color", Shader,
+        "An infinity reaches a colour output. An 8-bit target clamps it on all common GPUs, so this \
+         never counts as an error. The report is at the operation that made it.";
 }
 
 /// The rules that warn even where undefined results are errors.
-pub static ONLY_WARN: &[&glslrun_parser::Code] = &[REVERSED_EDGES];
+pub static ONLY_WARN: &[&glslrun_parser::Code] = &[REVERSED_EDGES, INFINITE_COLOR];
+
+/// Silences one code for the places whose spans start in a range.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Allowance {
+    pub code: String,
+    pub places: std::ops::Range<u32>,
+}
+
+impl Allowance {
+    pub fn covers(&self, code: &glslrun_parser::Code, span: glslrun_parser::Span) -> bool {
+        self.places.contains(&span.start) && self.code == code.name
+    }
+}

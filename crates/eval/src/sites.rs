@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use glslrun_ir::Access;
 use glslrun_parser::{Code, SmolStr, Span};
 
 use crate::print::plain;
+use crate::printf::Template;
 use crate::tree::Assertion;
 use crate::types::{Scalar, Type};
 
@@ -36,6 +38,25 @@ pub enum Event {
     Call,
     /// Logs the arguments, which have these types.
     FailedAssertion(Assertion, Vec<Type>),
+    Print(Arc<Template>),
+    /// Logs a value of this type, which is `void` if the line gives none.
+    Trace(Traced, Type),
+    /// An access to a variable that other invocations share.
+    Access(Access, SmolStr),
+    /// A colour may not be finite. Only a run that hunts for the cause can say more.
+    Suspicion,
+    /// An origin that is never reported, and only keeps others from being blamed.
+    Silenced,
+}
+
+/// What a traced value is.
+#[derive(Clone, Debug)]
+pub enum Traced {
+    Variable(SmolStr),
+    /// The target of an assignment, which is the source text here.
+    Target(Span),
+    Condition,
+    Result,
 }
 
 impl Event {
@@ -53,6 +74,10 @@ impl Event {
 #[derive(Clone, Debug)]
 pub enum Purpose {
     Condition,
+    /// A condition that decides whether the fragment is discarded.
+    Discard,
+    /// Getting to the place is what is undefined.
+    Arrival,
     Index,
     Assertion,
     /// The value of a snippet, or of a function that the host called.
@@ -66,16 +91,22 @@ pub enum Purpose {
 }
 
 impl Purpose {
+    /// Whether the use has an effect even if the fragment is then discarded.
+    pub fn outlasts_discard(&self) -> bool {
+        matches!(self, Purpose::Discard | Purpose::Assertion | Purpose::Store { .. })
+    }
+
     /// As in "stored to `words[6]`".
-    pub fn describe(&self, detail: u32) -> String {
-        match self {
-            Purpose::Condition => "used in a condition".into(),
+    pub fn describe(&self, detail: u32) -> Option<String> {
+        Some(match self {
+            Purpose::Arrival => return None,
+            Purpose::Condition | Purpose::Discard => "used in a condition".into(),
             Purpose::Index => "used as an index".into(),
             Purpose::Assertion => "used in an assertion".into(),
             Purpose::Result => "used in the result".into(),
             Purpose::Output(name) => format!("left in the output `{name}`"),
             Purpose::Store { name, is_element: true } => format!("stored to `{name}[{detail}]`"),
             Purpose::Store { name, is_element: false } => format!("stored to `{name}`"),
-        }
+        })
     }
 }

@@ -367,6 +367,8 @@ pub(crate) enum Stmt {
     If(Expr, Vec<Stmt>, Vec<Stmt>),
     Switch(Expr, Vec<Case>),
     Loop(Box<Loop>),
+    /// Stands before a statement that has no value, so that a trace can show it.
+    Reached(Span),
     Break,
     Continue,
     Discard,
@@ -431,6 +433,7 @@ pub(crate) enum ExprKind {
     Dispatch(Box<Expr>, Vec<Expr>),
     Builtin(&'static Overload, Vec<Expr>),
     Assert(Assertion, Vec<Expr>),
+    Print(Arc<crate::printf::Template>, Vec<Expr>),
 }
 
 /// A check that tests can call.
@@ -448,6 +451,26 @@ impl Expr {
 
     pub fn error(span: Span) -> Expr {
         Expr::new(ExprKind::Error, Type::Error, span, true)
+    }
+
+    pub fn operands(&self) -> &[Expr] {
+        use ExprKind::*;
+        match &self.kind {
+            Error | Literal(_) | Variable(_) => &[],
+            Field(only, _)
+            | Swizzle(only, _)
+            | Length(only)
+            | Unary(_, only)
+            | Bump { target: only, .. } => std::slice::from_ref(only),
+            Index(sides) | Binary(_, sides) | Assign(_, sides) | Sequence(sides) => &sides[..],
+            Ternary(parts) => &parts[..],
+            Construct(args)
+            | Call(_, args)
+            | Dispatch(_, args)
+            | Builtin(_, args)
+            | Assert(_, args)
+            | Print(_, args) => args,
+        }
     }
 
     /// What this is a part of, if it is a selection.

@@ -188,32 +188,65 @@ impl Target {
     }
 }
 
-/// A sampler or an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TextureKind {
+    /// A texture with the state for sampling it.
+    Sampler,
+    Image,
+    /// Vulkan's texture without that state.
+    Separate,
+    Subpass,
+}
+
+/// How the names of each kind begin.
+const TEXTURE_KINDS: [(TextureKind, &str); 4] = [
+    (TextureKind::Sampler, "sampler"),
+    (TextureKind::Image, "image"),
+    (TextureKind::Separate, "texture"),
+    (TextureKind::Subpass, "subpassInput"),
+];
+
+/// A type that stands for texels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureType {
-    pub is_image: bool,
+    pub kind: TextureKind,
     pub scalar: Scalar,
     pub target: Target,
     pub shadow: bool,
 }
 
 impl TextureType {
+    pub fn is_image(self) -> bool {
+        self.kind == TextureKind::Image
+    }
+
+    /// The part of the dimensions' name that the names of this kind leave out.
+    fn implied_dimensions(kind: TextureKind) -> &'static str {
+        if kind == TextureKind::Subpass { "2D" } else { "" }
+    }
+
     fn from_name(name: &str) -> Option<TextureType> {
-        let image = name.split_once("image");
-        let (prefix, rest) = image.or_else(|| name.split_once("sampler"))?;
+        let (kind, (prefix, rest)) =
+            TEXTURE_KINDS.iter().find_map(|&(kind, stem)| Some((kind, name.split_once(stem)?)))?;
         let (shadow, rest) = rest.strip_suffix("Shadow").map_or((false, rest), |rest| (true, rest));
         let (arrayed, rest) = rest.strip_suffix("Array").map_or((false, rest), |rest| (true, rest));
-        let dimensions = DIMENSIONS.iter().find(|row| row.1 == rest)?.0;
+        let dimensions = DIMENSIONS
+            .iter()
+            .find(|row| row.1.strip_prefix(TextureType::implied_dimensions(kind)) == Some(rest))?
+            .0;
         let (scalar, target) = (Scalar::from_prefix(prefix)?, Target { dimensions, arrayed });
-        Some(TextureType { is_image: image.is_some(), scalar, target, shadow })
+        Some(TextureType { kind, scalar, target, shadow })
     }
 }
 
 impl fmt::Display for TextureType {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.scalar.prefix())?;
-        f.write_str(if self.is_image { "image" } else { "sampler" })?;
-        f.write_str(DIMENSIONS[self.target.dimensions as usize].1)?;
+        f.write_str(TEXTURE_KINDS[self.kind as usize].1)?;
+        f.write_str(
+            &DIMENSIONS[self.target.dimensions as usize].1
+                [TextureType::implied_dimensions(self.kind).len()..],
+        )?;
         f.write_str(if self.target.arrayed { "Array" } else { "" })?;
         f.write_str(if self.shadow { "Shadow" } else { "" })
     }
@@ -226,6 +259,10 @@ pub enum Type {
     Void,
     Basic(Basic),
     Texture(TextureType),
+    /// Vulkan's state for sampling, without a texture.
+    Sampler {
+        shadow: bool,
+    },
     AtomicCounter,
     Subroutine(SmolStr),
     /// An array has no length until the linker or a buffer gives it one.
@@ -272,6 +309,7 @@ impl Type {
         match name {
             "void" => Some(Type::Void),
             "atomic_uint" => Some(Type::AtomicCounter),
+            "sampler" | "samplerShadow" => Some(Type::Sampler { shadow: name != "sampler" }),
             _ => Basic::from_name(name)
                 .map(Type::Basic)
                 .or_else(|| TextureType::from_name(name).map(Type::Texture)),
@@ -382,7 +420,10 @@ impl Type {
     }
 
     pub fn is_opaque(&self) -> bool {
-        matches!(self, Type::Texture(_) | Type::AtomicCounter | Type::Subroutine(_))
+        matches!(
+            self,
+            Type::Texture(_) | Type::Sampler { .. } | Type::AtomicCounter | Type::Subroutine(_)
+        )
     }
 
     pub fn contains_opaque(&self) -> bool {
@@ -428,6 +469,9 @@ impl fmt::Display for Type {
             Type::Void => f.write_str("void"),
             Type::Basic(basic) => basic.fmt(f),
             Type::Texture(texture) => texture.fmt(f),
+            Type::Sampler { shadow } => {
+                f.write_str(if *shadow { "samplerShadow" } else { "sampler" })
+            }
             Type::AtomicCounter => f.write_str("atomic_uint"),
             Type::Subroutine(name) => f.write_str(name),
             Type::Struct(inner) if inner.name.is_empty() => f.write_str("struct"),

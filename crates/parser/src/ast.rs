@@ -249,6 +249,8 @@ pub struct Expr {
 #[derive(Debug)]
 pub enum ExprKind {
     Literal(Literal),
+    /// The format of `debugPrintfEXT`, as it stands between the quotes.
+    Text(SmolStr),
     Name(SmolStr),
     Prefix(UnaryOp, Box<Expr>),
     Postfix(UnaryOp, Box<Expr>),

@@ -30,12 +30,17 @@ impl Dialect {
         self.version().is_es()
     }
 
+    pub fn is_vulkan(&self) -> bool {
+        self.extensions.contains(Extension::KHR_vulkan_glsl)
+    }
+
     pub fn has(&self, availability: &Availability) -> bool {
         availability.stages.contains(self.stage) && self.has_in_some_stage(availability)
     }
 
     pub fn has_in_some_stage(&self, availability: &Availability) -> bool {
-        self.has_unextended(availability) || self.extensions.intersects(availability.extensions)
+        (self.has_unextended(availability) || self.extensions.intersects(availability.extensions))
+            && (availability.is_in_vulkan || !self.is_vulkan())
     }
 
     fn has_unextended(&self, availability: &Availability) -> bool {
@@ -81,11 +86,28 @@ impl Dialect {
                 self.stage
             ));
         }
+        if *availability == (Availability { stages: availability.stages, ..Availability::VULKAN }) {
+            return Diagnostic::error(
+                codes::VULKAN,
+                span,
+                format!("{what} exists only in GLSL for Vulkan"),
+            );
+        }
+        if self.is_vulkan() && !availability.is_in_vulkan {
+            return Diagnostic::error(
+                codes::VULKAN,
+                span,
+                format!("{what} does not exist in GLSL for Vulkan"),
+            );
+        }
         let (version, profile) = (self.version(), self.profile);
         let in_family = availability.core.iter().filter(|v| v.is_es() == version.is_es());
         let firsts = availability.core.runs().into_iter().map(|(first, _)| first.to_string());
-        let usable: Vec<_> =
-            availability.extensions.iter().filter(|e| e.versions().contains(version)).collect();
+        let usable: Vec<_> = availability
+            .extensions
+            .iter()
+            .filter(|&e| e.versions().contains(version) && e != Extension::KHR_vulkan_glsl)
+            .collect();
         let mut diagnostic = error(match in_family.max() {
             Some(last) if last < version => {
                 format!("{what} was removed after {last}, and this is {profile}")
@@ -130,11 +152,13 @@ pub struct Availability {
     /// Any one of these adds it.
     pub extensions: ExtensionSet,
     pub stages: StageSet,
+    is_in_vulkan: bool,
 }
 
 impl Availability {
     pub const ALWAYS: Availability = Availability::since(110, 100);
     pub const NEVER: Availability = Availability::since(0, 0);
+    pub const VULKAN: Availability = Availability::NEVER.or(&[Extension::KHR_vulkan_glsl]);
 
     /// From these versions of GLSL and GLSL ES on. Zero stands for "never".
     pub const fn since(desktop: u16, es: u16) -> Availability {
@@ -144,6 +168,7 @@ impl Availability {
             compatibility: core,
             extensions: ExtensionSet::of(&[]),
             stages: StageSet::ALL,
+            is_in_vulkan: true,
         }
     }
 
@@ -159,7 +184,11 @@ impl Availability {
 
     /// Gone from these versions on, except in the compatibility profile.
     pub const fn removed(self, desktop: u16, es: u16) -> Availability {
-        Availability { core: self.until(desktop, es).core, ..self.until(0, es) }
+        Availability { core: self.until(desktop, es).core, ..self.until(0, es).opengl_only() }
+    }
+
+    pub const fn opengl_only(self) -> Availability {
+        Availability { is_in_vulkan: false, ..self }
     }
 
     pub const fn or(self, extensions: &[Extension]) -> Availability {
@@ -177,6 +206,7 @@ impl Availability {
             compatibility: self.compatibility.union(other.compatibility),
             extensions: self.extensions.union(other.extensions),
             stages: self.stages,
+            is_in_vulkan: self.is_in_vulkan || other.is_in_vulkan,
         }
     }
 }

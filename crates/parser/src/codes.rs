@@ -34,6 +34,13 @@ crate::declare_codes! {
     UNAVAILABLE = "unavailable", Shader,
         "The feature exists in GLSL, but not in this version, profile or stage. The message names \
          the versions that have it, and any extension that adds it.";
+    VULKAN = "vulkan", Shader,
+        "GLSL for Vulkan and GLSL for OpenGL differ. Only Vulkan has `set`, `push_constant`, \
+         specialization constants and separate samplers. It has no uniforms outside blocks, and \
+         its inputs and outputs need locations.";
+    BYTE_ORDER_MARK = "byte-order-mark", Shader,
+        "The file starts with a byte-order mark, or is UTF-16. glslrun reads it, but a driver that \
+         is handed those bytes refuses the shader.";
     UNSUPPORTED = "unsupported", Ours,
         "The shader may well be valid, but it needs something that glslrun cannot do.";
     LIMIT = "limit", Ours,

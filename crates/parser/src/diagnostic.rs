@@ -190,6 +190,10 @@ impl Diagnostics {
         self.errors >= crate::limits::ERRORS
     }
 
+    pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.list.iter().filter(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
     pub fn error_count(&self) -> usize {
         self.errors
     }
@@ -200,7 +204,7 @@ impl Diagnostics {
 
     /// Whether an error says that glslrun could not decide, so that going on would mislead.
     pub fn gave_up(&self) -> bool {
-        self.list.iter().any(|d| d.severity == Severity::Error && d.code.fault == Fault::Ours)
+        self.errors().any(|error| error.code.fault == Fault::Ours)
     }
 
     /// All of them in source order, without repeats.

@@ -72,7 +72,7 @@ pub fn keyword(word: &str) -> Option<Keyword> {
         "case" => (Syntax, since(130, 300), 0, 0),
         "precision" => (Syntax, PRECISION, 120, 0),
         "layout" => (Syntax, LAYOUT, 0, 0),
-        "subroutine" => (Syntax, since(400, 0).or(&[ARB_shader_subroutine]), 0, 300),
+        "subroutine" => (Syntax, since(400, 0).or(&[ARB_shader_subroutine]).opengl_only(), 0, 300),
 
         "const" => (Qualifier(Q::Const), ALWAYS, 0, 0),
         "in" => (Qualifier(Q::In), ALWAYS, 0, 0),
@@ -110,7 +110,8 @@ pub fn keyword(word: &str) -> Option<Keyword> {
         | "dmat3x4" | "dmat4x2" | "dmat4x3" | "dmat4x4" => (Type, DOUBLES, 0, 320),
         "int64_t" | "i64vec2" | "i64vec3" | "i64vec4" | "uint64_t" | "u64vec2" | "u64vec3"
         | "u64vec4" => (Type, INT64, 0, 0),
-        "atomic_uint" => (Type, ATOMIC_COUNTERS, 0, 300),
+        "atomic_uint" => (Type, ATOMIC_COUNTERS.opengl_only(), 0, 300),
+        "sampler" | "samplerShadow" => (Type, Availability::VULKAN, 0, 0),
 
         "asm" | "class" | "union" | "enum" | "typedef" | "template" | "this" | "goto" | "inline"
         | "noinline" | "public" | "static" | "extern" | "external" | "interface" | "long" | "short"
@@ -140,7 +141,7 @@ fn formerly_reserved(word: &str) -> Option<Keyword> {
 
 #[rustfmt::skip]
 fn opaque_type(word: &str) -> Option<Keyword> {
-    let integer = word.strip_prefix(['i', 'u']).filter(|rest| rest.starts_with(['s', 'i']));
+    let integer = word.strip_prefix(['i', 'u']).filter(|rest| rest.starts_with(['s', 'i', 't']));
     let image = |es| IMAGES.until(0, 310).union(since(0, es));
     let multisample = |es| since(150, es).or(&[ARB_texture_multisample]);
     let cube_array = since(400, 320).or(&[ARB_texture_cube_map_array]);
@@ -166,6 +167,9 @@ fn opaque_type(word: &str) -> Option<Keyword> {
         ("imageBuffer", _) => (image(320), 130, 300),
         ("imageCubeArray", _) => (image(320), 0, 310),
         ("image2DRect" | "image2DMS" | "image2DMSArray", _) => (image(0), 0, 310),
+        ("texture1D" | "texture2D" | "texture3D" | "textureCube" | "texture1DArray" | "texture2DArray"
+        | "textureCubeArray" | "textureBuffer" | "texture2DMS" | "texture2DMSArray", _) => (Availability::VULKAN, 0, 0),
+        ("subpassInput" | "subpassInputMS", _) => (Availability::VULKAN.only(&[crate::Stage::Fragment]), 0, 0),
         _ => return None,
     };
     Some(Keyword { role: Role::Type, available, reserved: VersionSet::since(desktop, es) })

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use logos::Logos;
 use smol_str::SmolStr;
 
-use crate::{SourceFile, Span};
+use crate::{Profile, SourceFile, Span, UnknownVersion};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -16,7 +16,7 @@ pub(crate) enum Kind {
     Number,
     #[regex(r"[-+*/%<>&|^=!]=?|<<=?|>>=?|\+\+|--|&&|\|\||\^\^|[~?:;,.(){}\[\]]|##?")]
     Punctuation,
-    #[regex(r#""[^"\n]*""#)]
+    #[regex(r#""([^"\\\n]|\\.)*""#)]
     Quoted,
     #[token("\n")]
     Newline,
@@ -125,6 +125,18 @@ pub fn words(text: &str) -> Vec<&str> {
     significant(text).filter(|(kind, _)| *kind == Kind::Word).map(|(_, word)| word).collect()
 }
 
-pub fn has_version_line(text: &str) -> bool {
-    significant(text).map(|(_, token)| token).take(2).eq(["#", "version"])
+/// What the text's `#version` line says, if it has one. A line that names no version gives an error.
+pub fn version_line(text: &str) -> Option<Result<Profile, UnknownVersion>> {
+    let start: Vec<_> = significant(text).map(|(_, token)| token).take(4).collect();
+    let ["#", "version", rest @ ..] = &start[..] else { return None };
+    let has_profile = rest.get(1).is_some_and(|word| ["es", "compatibility"].contains(word));
+    Some(rest[..rest.len().min(1 + usize::from(has_profile))].concat().parse())
+}
+
+/// Whether a text ends inside a bracket, or with a backslash.
+pub fn is_unfinished(text: &str) -> bool {
+    let depth = |(_, token): (Kind, &str)| {
+        isize::from("([{".contains(token)) - isize::from(")]}".contains(token))
+    };
+    significant(text).map(depth).sum::<isize>() > 0 || text.ends_with('\\')
 }

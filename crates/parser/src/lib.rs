@@ -26,7 +26,7 @@ pub use availability::{Availability, Dialect};
 pub use diagnostic::{Code, Diagnostic, Diagnostics, Fault, Fix, Severity, list, nearest};
 pub use extension::{Extension, ExtensionSet};
 pub use grammar::{Form, parse};
-pub use lexer::{has_version_line, words};
+pub use lexer::{is_unfinished, version_line, words};
 pub use preprocess::{
     Included, Includes, Macros, NoIncludes, Preprocessed, Preprocessor, Settings,
 };

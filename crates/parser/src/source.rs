@@ -106,6 +106,10 @@ impl SourceMap {
         self.files.last().map_or(0, |file| file.start as usize + file.text.len())
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter().map(|file| &**file)
+    }
+
     pub fn get(&self, file: FileId) -> &Arc<SourceFile> {
         &self.files[file.0]
     }

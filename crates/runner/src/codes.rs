@@ -24,6 +24,11 @@ glslrun_parser::declare_codes! {
          never ends. `--max-steps` raises the budget.";
     ASSERTION = "assertion", Shader,
         "An `assert`, `assert_eq` or `assert_near` failed.";
+    PRINT = "print", Shader,
+        "A line that `debugPrintfEXT` printed. Lines come in the order of the invocations, and \
+         `--at` chooses one invocation.";
+    TRACE = "trace", Shader,
+        "A line that the traced invocation executed, with the values that it gave.";
     DISCARDED = "discarded", Shader,
         "The snippet or function reached `discard`, so it has no value.";
     UNUSED_SNAPSHOT = "unused-snapshot", Caller,

@@ -7,26 +7,37 @@ use glslrun_parser::{self as parser, Fix, Profile, Span, VersionSet};
 use rayon::prelude::*;
 use serde_json::json;
 
-use crate::front::{Front, Request, profile};
+use crate::front::{Api, Front, Request, profile};
 use crate::{Compiler, Diagnostic, Error, Fault, Result, Source, codes};
 
 /// Mending one error can bring another to light.
 const FIX_ROUNDS: usize = 4;
 const SHOWN_REASONS: usize = 12;
-const PLATFORMS: [(&str, &str); 2] = [("webgl1", "100"), ("webgl2", "300es")];
+/// Each with its name in a sentence, and the version that it is tried with.
+const PLATFORMS: [(&str, &str, Api, &str); 3] = [
+    ("webgl1", "WebGL 1", Api::WebGl, "100"),
+    ("webgl2", "WebGL 2", Api::WebGl, "300es"),
+    ("vulkan", "Vulkan", Api::Vulkan, "460"),
+];
 
 /// What one version, profile or platform makes of a shader.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Verdict {
-    /// A version such as `330`, `300es` or `330compatibility`, or `webgl1` or `webgl2`.
+    /// A version such as `330`, `300es` or `330compatibility`, or `webgl1`, `webgl2` or `vulkan`.
     pub target: String,
     /// Why it refuses the shader. It accepts it if there are none.
     pub errors: Vec<Diagnostic>,
     /// Changes that together were found to make it accept the shader, if there are such.
     pub fix: Vec<String>,
     profile: Profile,
-    is_platform: bool,
+    api: Api,
+}
+
+impl Verdict {
+    fn is_platform(&self) -> bool {
+        self.api != Api::OpenGl
+    }
 }
 
 /// The verdicts on one shader, with nothing but its `#version` line changed. It prints as a table.
@@ -38,12 +49,12 @@ pub struct Compatibility {
 
 /// Every version, then every compatibility profile, then the platforms.
 fn targets() -> Vec<Verdict> {
-    let verdict = |target, profile, is_platform| Verdict {
+    let verdict = |target, profile, api| Verdict {
         target,
         errors: Vec::new(),
         fix: Vec::new(),
         profile,
-        is_platform,
+        api,
     };
     let compatible = parser::Version::all()
         .filter(|version| version.has_profiles())
@@ -51,8 +62,10 @@ fn targets() -> Vec<Verdict> {
     let versions = parser::Version::all()
         .map(Profile::core)
         .chain(compatible)
-        .map(|profile| verdict(profile.key(), profile, false));
-    versions.chain(PLATFORMS.map(|(name, key)| verdict(name.into(), profile(key), true))).collect()
+        .map(|profile| verdict(profile.key(), profile, Api::OpenGl));
+    versions
+        .chain(PLATFORMS.map(|(name, _, api, key)| verdict(name.into(), profile(key), api)))
+        .collect()
 }
 
 /// The name by which [`Verdict::target`] knows a version or platform.
@@ -134,7 +147,7 @@ fn mend(source: &Source, errors: &[Diagnostic]) -> Option<(Source, Vec<String>)>
 }
 
 impl Compiler {
-    /// Tries a shader in every version, in the compatibility profiles and in WebGL.
+    /// Tries a shader in every version, in the compatibility profiles, in WebGL and in Vulkan.
     ///
     /// ```
     /// let source = glslrun::Source::new("a.vert", "void main() { gl_Position = vec4(bitCount(7)); }");
@@ -146,12 +159,13 @@ impl Compiler {
     pub fn compat(&self, source: &Source) -> Result<Compatibility> {
         let stage = source.find_stage(self.stage)?.inner();
         let errors = |source: &Source, verdict: &Verdict| -> Result<Vec<Diagnostic>> {
-            let mut request = Request {
+            let request = Request {
+                api: Some(verdict.api),
                 profile: Some(verdict.profile),
                 overrides_version: true,
                 ..Request::new(source, stage, self)
             };
-            request.mode.is_webgl = verdict.is_platform;
+
             let mut front = Front::default();
             front.add(self, &request);
             match front.finish(self) {
@@ -196,13 +210,13 @@ impl Compiler {
 fn summarize(verdicts: &[&Verdict]) -> String {
     let versions: VersionSet = verdicts
         .iter()
-        .filter(|verdict| !verdict.is_platform)
+        .filter(|verdict| !verdict.is_platform())
         .map(|verdict| verdict.profile.version)
         .collect();
-    let platforms = verdicts
+    let platforms = PLATFORMS
         .iter()
-        .filter(|verdict| verdict.is_platform)
-        .map(|verdict| verdict.target.replace("webgl", "WebGL "));
+        .filter(|row| verdicts.iter().any(|verdict| verdict.target == row.0))
+        .map(|row| row.1.to_owned());
     Some(versions.to_string())
         .filter(|text| !text.is_empty())
         .into_iter()
@@ -217,7 +231,7 @@ impl Compatibility {
         &self.verdicts
     }
 
-    /// The verdict of a version, such as `330` or `300es`, or of `webgl1` or `webgl2`.
+    /// The verdict of a version, such as `330` or `300es`, or of `webgl1`, `webgl2` or `vulkan`.
     pub fn verdict(&self, target: &str) -> Option<&Verdict> {
         let key = target_key(target).ok()?;
         self.verdicts.iter().find(|verdict| verdict.target == key)
@@ -266,25 +280,35 @@ impl Compatibility {
         crate::diagnostic::printable(&text)
     }
 
-    fn explanation(&self) -> String {
-        let mut reasons: BTreeMap<_, Vec<&Verdict>> = BTreeMap::new();
-        let mut fixes: Vec<(&[String], Vec<&Verdict>)> = Vec::new();
+    /// Each reason for a refusal once, by line, as a warning that starts with who refuses.
+    pub(crate) fn reasons(&self) -> Vec<Diagnostic> {
+        let mut reasons: BTreeMap<_, (&Diagnostic, Vec<&Verdict>)> = BTreeMap::new();
         for verdict in self.columns() {
             for error in &verdict.errors {
-                let (profile, place) = (
-                    verdict.profile,
-                    (
-                        error.file().unwrap_or(&self.path),
-                        error.position().map_or(0, |position| position.0),
-                    ),
-                );
+                let (profile, place) =
+                    (verdict.profile, (error.file(), error.position().map(|position| position.0)));
                 let general = error
                     .message()
                     .replace(&format!(", but this is {profile}"), "")
                     .replace(&format!(", and this is {profile}"), "");
                 let general = general.replace(&format!(" in {profile}"), " here");
-                reasons.entry((place, general)).or_default().push(verdict);
+                reasons.entry((place, general)).or_insert((error, Vec::new())).1.push(verdict);
             }
+        }
+        let warning =
+            |((_, message), (error, verdicts)): ((_, String), (&Diagnostic, Vec<&Verdict>))| {
+                let message = format!("{}: {message}", summarize(&verdicts));
+                Diagnostic::new(
+                    parser::Diagnostic::warning(error.inner.code, error.span(), message),
+                    &error.sources,
+                )
+            };
+        reasons.into_iter().map(warning).collect()
+    }
+
+    fn explanation(&self) -> String {
+        let (reasons, mut fixes) = (self.reasons(), Vec::<(&[String], Vec<&Verdict>)>::new());
+        for verdict in self.columns() {
             match fixes.iter_mut().find(|(fix, _)| *fix == verdict.fix) {
                 Some((_, verdicts)) => verdicts.push(verdict),
                 None => fixes
@@ -292,13 +316,15 @@ impl Compatibility {
             }
         }
         let (mut text, mut last_place) = (String::new(), None);
-        for (((file, line), message), verdicts) in reasons.iter().take(SHOWN_REASONS) {
+        for reason in reasons.iter().take(SHOWN_REASONS) {
+            let (file, line) = (
+                reason.file().unwrap_or(&self.path),
+                reason.position().map_or(0, |position| position.0),
+            );
             if last_place.replace((file, line)) != Some((file, line)) {
                 text += &format!("{file}:{line}\n");
             }
-            let mut verdicts = verdicts.clone();
-            verdicts.dedup_by_key(|verdict| &verdict.target);
-            text += &format!("    {}: {message}\n", summarize(&verdicts));
+            text += &format!("    {}\n", reason.message());
         }
         if reasons.len() > SHOWN_REASONS {
             text += &format!(
@@ -332,7 +358,8 @@ impl serde::Serialize for Compatibility {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let group = |is_platform: bool, compatibility: bool| {
             let own = self.verdicts.iter().filter(|verdict| {
-                (verdict.is_platform, verdict.profile.compatibility) == (is_platform, compatibility)
+                (verdict.is_platform(), verdict.profile.compatibility)
+                    == (is_platform, compatibility)
             });
             let (accepted, rejected): (Vec<_>, Vec<_>) =
                 own.partition(|verdict| verdict.errors.is_empty());

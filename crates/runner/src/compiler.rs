@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use glslrun_eval::Specialization;
 use glslrun_eval::link::Completeness;
 use glslrun_parser::Form;
 
-use crate::front::{Front, Part, Request, comment_allows};
-use crate::{Diagnostic, Inputs, Outcome, Result, Shader, Source, Stage, Value, Version};
+use crate::front::{Front, Part, Request};
+use crate::source::FileIncludes;
+use crate::{Error, Inputs, Outcome, Result, Shader, Source, Stage, Value, Version, codes};
 
 /// What an undefined result does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,6 +40,12 @@ pub struct Compiler {
     pub(crate) allowed: Vec<String>,
     pub(crate) undefined: Undefined,
     pub(crate) is_testing: bool,
+    pub(crate) is_vulkan: bool,
+    pub(crate) has_16_bit_mediump: bool,
+    pub(crate) traces: bool,
+    /// Whether it warns of what a run would not need to hear.
+    pub(crate) lints: bool,
+    pub(crate) specializations: Vec<Specialization>,
     pub(crate) libraries: Vec<Source>,
     pub(crate) defines: Vec<(String, String)>,
 }
@@ -75,7 +83,8 @@ impl Compiler {
         Compiler { confinement: Some(folders.into_iter().collect()), ..self }
     }
 
-    /// Makes a source's functions, variables and macros visible to snippets.
+    /// Makes a source's functions, variables and macros visible to snippets and, as their Common
+    /// tab, to Shadertoy shaders.
     pub fn with(mut self, library: Source) -> Compiler {
         self.libraries.push(library);
         self
@@ -97,9 +106,39 @@ impl Compiler {
         Compiler { is_testing: true, ..self.define("GLSLRUN_TEST", "1") }
     }
 
+    /// Reads sources as GLSL for Vulkan. Those that use what only Vulkan has are read so anyway.
+    pub fn vulkan(self) -> Compiler {
+        Compiler { is_vulkan: true, ..self }
+    }
+
+    /// Gives Vulkan's specialization constants that have this `constant_id` a scalar value.
+    pub fn specialize(mut self, id: u32, value: impl Into<Value>) -> Result<Compiler> {
+        let Value { ty, bits } = value.into();
+        let basic = ty.basic().filter(|basic| basic.is_scalar());
+        let scalar = basic
+            .ok_or_else(|| {
+                Error::new(codes::INPUT, format!("a specialization constant cannot be `{ty}`"))
+            })?
+            .scalar;
+        self.specializations.push(Specialization { id, scalar, bits: bits[0] });
+        Ok(self)
+    }
+
+    /// Runs `mediump` and `lowp` operations at 16 bits, as phones do.
+    pub fn mediump_16(self) -> Compiler {
+        Compiler { has_16_bit_mediump: true, ..self }
+    }
+
+    /// Makes runs add a note with the code `trace` for each line that one invocation executes: the
+    /// first, or the one that [`Inputs::at`] chooses.
+    pub fn trace(self) -> Compiler {
+        Compiler { traces: true, ..self }
+    }
+
     /// Accepts or rejects one shader, as a conforming compiler does.
     pub fn check(&self, source: &Source) -> Result<Outcome<()>> {
-        Ok(self.front(std::slice::from_ref(source))?.finish(self)?.map(drop))
+        let strict = Compiler { lints: true, ..self.clone() };
+        Ok(strict.front(std::slice::from_ref(source))?.finish(&strict)?.map(drop))
     }
 
     /// Compiles and links shaders as one program, which may lack stages.
@@ -119,19 +158,22 @@ impl Compiler {
 
     /// Evaluates a snippet: declarations and statements, and then an expression.
     pub fn eval(&self, snippet: &str, inputs: &Inputs) -> Result<Outcome<Value>> {
-        self.snippet(&Source::new("<snippet>", snippet))?.and_then(|shader| shader.evaluate(inputs))
+        self.snippet(&[Source::new("<snippet>", snippet)])?
+            .and_then(|shader| shader.evaluate(inputs))
     }
 
-    pub(crate) fn snippet(&self, source: &Source) -> Result<Outcome<Shader>> {
+    /// Each source continues the one before.
+    pub(crate) fn snippet(&self, sources: &[Source]) -> Result<Outcome<Shader>> {
         let of_library = self.libraries.iter().find_map(|library| library.find_stage(None).ok());
         let mut request = Request::new(
-            source,
+            &sources[0],
             self.stage.or(of_library).unwrap_or(Stage::Fragment).inner(),
             self,
         );
         let libraries = self.libraries.iter().map(|source| Part { source, form: Form::Shader });
-        request.parts = libraries.chain([Part { source, form: Form::Snippet }]).collect();
-        request.mode.is_snippet = true;
+        request.parts = libraries
+            .chain(sources.iter().map(|source| Part { source, form: Form::Snippet }))
+            .collect();
         let mut front = Front::default();
         front.add(self, &request);
         self.build(front, Completeness::Fragmentary)
@@ -164,9 +206,7 @@ impl Compiler {
         (!self.defines.is_empty()).then(|| Source::new("<command line>", lines.collect::<String>()))
     }
 
-    pub(crate) fn silences(&self, diagnostic: &Diagnostic) -> bool {
-        let code = diagnostic.code();
-        self.allowed.iter().any(|allowed| allowed == code)
-            || diagnostic.span().is_some_and(|span| comment_allows(&diagnostic.sources, span, code))
+    pub(crate) fn includes(&self) -> FileIncludes<'_> {
+        FileIncludes { folders: &self.include_folders, confinement: self.confinement.as_deref() }
     }
 }

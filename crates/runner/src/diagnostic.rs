@@ -7,6 +7,8 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use glslrun_parser::{self as parser, Code, SourceFile, SourceMap, Span};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
+use crate::codes;
+
 /// A span that is longer than this is shown by its first line alone.
 const SHOWN_BYTES: usize = 400;
 
@@ -127,7 +129,30 @@ impl Diagnostic {
         files
     }
 
+    /// `file:line:column: severity[code]: message`, as editors read it.
+    #[cfg(feature = "cli")]
+    pub(crate) fn one_line(&self) -> String {
+        let place = self.span().map_or("glslrun".into(), |span| self.sources.describe(span));
+        let severity = format!("{:?}", self.severity()).to_lowercase();
+        printable(&format!("{place}: {severity}[{}]: {}", self.code(), self.message()))
+            .replace('\n', " ")
+    }
+
+    /// Whether it is a line of a shader's own output or of a trace, and prints as just that.
+    pub(crate) fn is_line(&self) -> bool {
+        [codes::PRINT, codes::TRACE].contains(&self.inner.code)
+    }
+
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
+        if let (true, Some(file), Some((line, _))) = (self.is_line(), self.file(), self.position())
+        {
+            let (text, values) = (self.message(), self.inner.notes.join("; "));
+            return printable(&match self.inner.code == codes::TRACE {
+                true if values.is_empty() => format!("{file}:{line}: {text}"),
+                true => format!("{file}:{line}: {text}  => {values}"),
+                false => text.to_owned(),
+            });
+        }
         let level = match self.severity() {
             Severity::Note => Level::NOTE,
             Severity::Warning => Level::WARNING,

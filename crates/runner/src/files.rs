@@ -2,7 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::{Error, Result, codes};
 
@@ -44,6 +45,40 @@ pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// The files that are half written.
+static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Keeps a file among the [`DRAFTS`] while it lives.
+struct Draft(PathBuf);
+
+impl Draft {
+    fn all() -> MutexGuard<'static, Vec<PathBuf>> {
+        DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn list(path: &Path) -> Draft {
+        Draft::all().push(path.into());
+        Draft(path.into())
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        Draft::all().retain(|other| *other != self.0);
+    }
+}
+
+/// Makes Ctrl-C take away half-written files before it ends the process.
+#[cfg(feature = "cli")]
+pub(crate) fn tidy_up_when_interrupted() {
+    // Without a handler the process still ends, and only leaves a hidden file.
+    _ = ctrlc::set_handler(|| {
+        let drafts = Draft::all();
+        drafts.iter().for_each(|draft| _ = fs::remove_file(draft));
+        std::process::exit(130);
+    });
+}
+
 /// Replaces a file in one step, so that a failure leaves what was there.
 pub(crate) fn write(
     path: &Path,
@@ -66,6 +101,7 @@ pub(crate) fn write(
         let draft = tempfile::Builder::new()
             .prefix(".glslrun")
             .make_in(folder, |path| File::create_new(path))?;
+        let _listed = Draft::list(draft.path());
         existing
             .map_or(Ok(()), |existing| draft.as_file().set_permissions(existing.permissions()))?;
         fill(draft.as_file())?;

@@ -5,10 +5,10 @@ use std::sync::{Arc, OnceLock};
 use glslrun_eval::{Direction, Entry, Field, FunctionId, Module, Param, Type};
 use glslrun_vm::Buffer;
 
+use crate::binding::Extent;
 use crate::device::kernel::{Kernel, LANES};
 use crate::device::state::State;
 use crate::device::{Budget, Program};
-use crate::inputs::Extent;
 use crate::{Data, Error, Inputs, Outcome, Result, Value, codes};
 
 /// A kernel with the buffers that it reads.

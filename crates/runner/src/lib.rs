@@ -27,6 +27,8 @@
 
 #![warn(missing_docs)]
 
+mod allow;
+mod binding;
 #[cfg(feature = "cli")]
 mod cli;
 mod codes;
@@ -44,6 +46,7 @@ mod limits;
 mod memory;
 mod mesh;
 mod picture;
+mod progress;
 #[cfg(feature = "cli")]
 mod reference;
 #[cfg(feature = "cli")]
@@ -51,6 +54,7 @@ mod reflect;
 mod shader;
 #[cfg(feature = "cli")]
 mod shader_test;
+mod shadertoy;
 mod source;
 #[cfg(feature = "cli")]
 mod testing;

@@ -77,7 +77,7 @@ impl Memory {
         let (path, extension) = (path.as_ref(), files::extension(path.as_ref()));
         let lowest = self
             .blocks()
-            .min_by_key(|block| block.binding.unwrap_or(0))
+            .min_by_key(|block| (block.set, block.binding.unwrap_or(0)))
             .filter(|_| extension == "raw");
         if extension == "json" {
             files::write(path, |file| Ok(serde_json::to_writer(file, self)?))

@@ -10,6 +10,9 @@ use image::{DynamicImage, ImageBuffer, ImageFormat, ImageReader};
 
 use crate::{Error, Result, Value, codes, files, limits};
 
+/// A larger PNG is compressed less, and several times faster.
+const WELL_COMPRESSED_PIXELS: usize = 1 << 18;
+
 /// A grid of pixels with four channels: bytes, floats or integers.
 ///
 /// As in OpenGL, the pixel (0, 0) is at the bottom left. Files are read and written upright.
@@ -150,12 +153,7 @@ impl Image {
             }
             "raw" => files::write(path, |file| file.write_all(&self.to_rgba8())),
             "json" => files::write(path, |file| Ok(serde_json::to_writer(file, self)?)),
-            "png" => upright(
-                DynamicImage::ImageRgba8(
-                    ImageBuffer::from_raw(width, height, self.to_rgba8()).expect("the size fits"),
-                ),
-                ImageFormat::Png,
-            ),
+            "png" => files::write(path, |file| self.write_png(file)),
             "exr" => {
                 let channels = (0..self.pixels())
                     .flat_map(|index| self.numbers(index).map(|number| number as f32))
@@ -172,6 +170,45 @@ impl Image {
                 path,
                 "its name must end in `.png`, `.exr`, `.raw` or `.json`",
             )),
+        }
+    }
+
+    /// Encodes row by row, so that it needs no second copy.
+    fn write_png(&self, file: impl Write) -> io::Result<()> {
+        let mut encoder = png::Encoder::new(file, self.width, self.height);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.set_compression(if self.pixels() > WELL_COMPRESSED_PIXELS {
+            png::Compression::Fast
+        } else {
+            png::Compression::Balanced
+        });
+        let mut writer = encoder.write_header()?;
+        let mut stream = writer.stream_writer_with_size(1 << 16)?;
+        for row in self.words.chunks(self.width as usize * self.format.words()).rev() {
+            stream.write_all(&Image { height: 1, words: row.to_vec(), ..*self }.to_rgba8())?;
+        }
+        stream.finish()?;
+        Ok(writer.finish()?)
+    }
+
+    pub(crate) fn upended(self) -> Image {
+        let rows = self.words.chunks(self.width as usize * self.format.words()).rev();
+        Image { words: rows.flatten().copied().collect(), ..self }
+    }
+
+    /// A dark copy, with magenta in the pixels at some indices.
+    pub(crate) fn marked(&self, is_marked: impl Fn(usize) -> bool) -> Image {
+        let pixel = |(index, &[r, g, b, _]): (usize, &[u8; 4])| {
+            u32::from_le_bytes(if is_marked(index) {
+                [255, 0, 255, 255]
+            } else {
+                [r / 4, g / 4, b / 4, 255]
+            })
+        };
+        Image {
+            format: Format::RGBA8,
+            words: self.to_rgba8().as_chunks().0.iter().enumerate().map(pixel).collect(),
+            ..*self
         }
     }
 

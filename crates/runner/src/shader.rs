@@ -6,11 +6,11 @@ use glslrun_eval::format::Format;
 use glslrun_eval::{Entry, Field, Module, Scalar, Type};
 use glslrun_parser::{SourceMap, Stage};
 
+use crate::binding::Extent;
 use crate::device::Program;
 use crate::device::compute::Grid;
 use crate::device::draw::Framebuffer;
 use crate::device::vertices::Vertices;
-use crate::inputs::Extent;
 use crate::{
     Compiler, Error, Function, Image, Inputs, Memory, Mesh, Outcome, Result, Value, codes, picture,
 };
@@ -28,12 +28,19 @@ pub struct Canvas {
     is_float: bool,
     location: Option<u32>,
     mesh: Option<Mesh>,
+    is_marked: bool,
 }
 
 impl Canvas {
     /// An image of bytes, or of integers if that is what the shader writes. It starts as zeros.
     pub fn new(width: u32, height: u32) -> Canvas {
-        Canvas { size: [width, height], is_float: false, location: None, mesh: None }
+        Canvas {
+            size: [width, height],
+            is_float: false,
+            location: None,
+            mesh: None,
+            is_marked: false,
+        }
     }
 
     /// Keeps the shader's floats as they are, without clamping or rounding.
@@ -49,6 +56,11 @@ impl Canvas {
     /// Gives the vertex shader these vertices, and not a quad that covers the image.
     pub fn mesh(self, mesh: Mesh) -> Canvas {
         Canvas { mesh: Some(mesh), ..self }
+    }
+
+    /// Makes the image a dark one of bytes, with magenta in each pixel that has an undefined result.
+    pub fn marked(self) -> Canvas {
+        Canvas { is_marked: true, ..self }
     }
 }
 
@@ -99,6 +111,8 @@ impl Shader {
     }
 
     /// Draws. Without a vertex shader, the fragment shader runs once for every pixel.
+    ///
+    /// For a Vulkan program, rows count from the top, in the image and in the textures.
     pub fn render(&self, canvas: &Canvas, inputs: &Inputs) -> Result<Outcome<Image>> {
         let (outputs, [width, height]) =
             (self.program.runnable(Stage::Fragment)?.color_outputs(), canvas.size);
@@ -128,15 +142,22 @@ impl Shader {
         let vertices = has_vertices.then(|| self.vertices(canvas.mesh.as_ref())).transpose()?;
         let extent =
             Extent { invocations: u64::from(width) * u64::from(height), size: canvas.size };
-        let drawn = inputs.state(&self.program, extent)?.and_then(|mut state| {
-            let framebuffer = Framebuffer {
-                size: canvas.size,
-                targets: vec![(location, format, &mut words)],
-                depths: depths.as_deref_mut(),
-            };
-            self.program.draw(&mut state, framebuffer, vertices.as_ref(), inputs.budget)
-        })?;
-        Ok(drawn.map(|()| Image { width, height, format, words }))
+        let mut marks = canvas.is_marked.then(|| vec![false; words.len() / format.words()]);
+        let upended = self.program.is_vulkan().then(|| inputs.upended());
+        let drawn = upended.as_ref().unwrap_or(inputs).state(&self.program, extent)?.and_then(
+            |mut state| {
+                let framebuffer = Framebuffer {
+                    size: canvas.size,
+                    targets: vec![(location, format, &mut words)],
+                    depths: depths.as_deref_mut(),
+                    marks: marks.as_deref_mut(),
+                };
+                self.program.draw(&mut state, framebuffer, vertices.as_ref(), inputs.budget)
+            },
+        )?;
+        let image = Image { width, height, format, words };
+        let image = marks.map(|marks| image.marked(|index| marks[index])).unwrap_or(image);
+        Ok(drawn.map(|()| if upended.is_some() { image.upended() } else { image }))
     }
 
     /// Runs the vertex shader alone. The result is an array with a struct of outputs for each vertex.
@@ -157,7 +178,11 @@ impl Shader {
             });
             let ty =
                 Type::structure("Vertex".into(), fields.collect(), false).array(Some(count as u32));
-            Value::from_words(&ty, &mut shaded.words.into_iter())
+            let kept = shaded.stride - shaded.unset.len();
+            Value::from_words(
+                &ty,
+                &mut shaded.words.chunks(shaded.stride).flat_map(|vertex| &vertex[..kept]).copied(),
+            )
         }))
     }
 

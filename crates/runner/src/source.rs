@@ -36,10 +36,10 @@ const TELLTALES: [(Stage, &str); 6] = [
     (Stage::Geometry, "EmitVertex EmitStreamVertex max_vertices"),
     (Stage::TessEvaluation, "gl_TessCoord"),
     (Stage::TessControl, "gl_out"),
-    (Stage::Vertex, "gl_Position gl_VertexID attribute"),
+    (Stage::Vertex, "gl_Position gl_VertexID gl_VertexIndex attribute"),
     (
         Stage::Fragment,
-        "gl_FragCoord gl_FragColor gl_FragData gl_FragDepth discard dFdx dFdy fwidth mainImage",
+        "gl_FragCoord gl_FragColor gl_FragData gl_FragDepth discard dFdx dFdy fwidth mainImage subpassLoad",
     ),
 ];
 
@@ -92,21 +92,27 @@ pub struct Source {
     pub(crate) name: String,
     pub(crate) text: String,
     pub(crate) stage: Option<Stage>,
+    pub(crate) has_byte_order_mark: bool,
 }
 
 impl Source {
     /// Reads a file. Its name, or else its content, gives the stage.
     pub fn read(path: impl AsRef<Path>) -> Result<Source> {
         let path = path.as_ref();
-        Ok(Source::new(
-            path.display().to_string(),
-            files::decode(&files::read(path, SOURCE_BYTES)?),
-        ))
+        let bytes = files::read(path, SOURCE_BYTES)?;
+        let has_byte_order_mark = encoding_rs::Encoding::for_bom(&bytes).is_some();
+        Ok(Source {
+            has_byte_order_mark,
+            ..Source::new(path.display().to_string(), files::decode(&bytes))
+        })
     }
 
     /// Text that is treated like a file called `name`.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Source {
-        Source { name: name.into(), text: text.into(), stage: None }
+        let mut text = text.into();
+        let has_byte_order_mark = text.starts_with('\u{feff}');
+        text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+        Source { name: name.into(), text, stage: None, has_byte_order_mark }
     }
 
     /// Sets the stage, whatever the name says.

@@ -27,6 +27,8 @@ const KEYS: [&str; 9] =
 pub struct Texture {
     image: Arc<Image>,
     pub(crate) sampler: Sampler,
+    /// Whether each slice has its top row first.
+    pub(crate) is_upended: bool,
 }
 
 fn choose<T: Copy>(table: &[(&str, T)], key: &str, value: &str) -> Result<T> {
@@ -40,7 +42,7 @@ fn choose<T: Copy>(table: &[(&str, T)], key: &str, value: &str) -> Result<T> {
 impl Texture {
     /// A texture that filters linearly and repeats, without mipmaps.
     pub fn new(image: Image) -> Texture {
-        Texture { image: Arc::new(image), sampler: Sampler::default() }
+        Texture { image: Arc::new(image), sampler: Sampler::default(), is_upended: false }
     }
 
     /// Changes the sampler, as in `filter:nearest,wrap:clamp`.
@@ -80,6 +82,10 @@ impl Texture {
         Ok(self)
     }
 
+    pub(crate) fn size(&self) -> [u32; 2] {
+        [self.image.width, self.image.height]
+    }
+
     /// The texels for a uniform of type `ty`, in its `format` if it names one.
     pub(crate) fn texels(
         &self,
@@ -113,19 +119,19 @@ impl Texture {
             Format::widest(ty.scalar)
         });
         let mut texels = Texels::new(format);
-        if format == self.image.format && size[2] == 1 {
+        if format == self.image.format && size[2] == 1 && !self.is_upended {
             (texels.words, texels.levels) =
                 (self.image.words.clone(), vec![Level { offset: 0, size }]);
         } else {
             texels.paint(size, |[x, y, slice]| {
-                let row =
-                    (size[2] - 1 - slice) * size[1] + if is_cube { size[1] - 1 - y } else { y };
+                let row = (size[2] - 1 - slice) * size[1]
+                    + if is_cube || self.is_upended { size[1] - 1 - y } else { y };
                 self.image
                     .numbers((row * size[0] + x) as usize)
                     .map(|number| if takes_bytes { (number * 255.0).round() } else { number })
             });
         }
-        if self.sampler.mipmap.is_some() && !ty.is_image {
+        if self.sampler.mipmap.is_some() && !ty.is_image() {
             texels.add_mipmaps(target.dimensions == Dimensions::Three);
         }
         Ok(texels)

@@ -21,7 +21,7 @@ const STREAM: &[Form] = &[form(
     AS_WRITTEN,
     since(400, 0).or(&[ARB_gpu_shader5]).only(&[Stage::Geometry]),
 )];
-const NOISE: Availability = since(110, 0);
+const NOISE: Availability = since(110, 0).opengl_only();
 const NO_NOISE: &str = "Deprecated noise. It returns 0, as in most drivers.";
 
 /// The difference along an axis, which is 1 for x and 2 for y: within this fragment's own row or

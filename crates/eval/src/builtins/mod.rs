@@ -77,6 +77,8 @@ pub(crate) enum Meaning {
     Barrier,
     /// The checker writes it out as a product.
     Transform,
+    /// The checker writes it out as a fetch.
+    Subpass,
     /// Memory is always coherent here, and noise may be zero.
     Zero,
     /// Only stages that do not run have it.

@@ -9,7 +9,7 @@
 //! | `boolN`, `intN`, ... | That scalar in the size of `T` or `V` |
 //! | `M`, `Mt`, `Q` | Any matrix; its transpose; a square matrix |
 //! | `Column`, `Row` | A vector as long as a column or a row of `M` |
-//! | `Sampler`, `Image` | Each of the listed kinds, for each scalar of the family |
+//! | `Sampler`, `Image`, `Texture`, `SubpassInput` | Each of the listed kinds, for each scalar of the family |
 //! | `Point`, `Coord`, `Proj` | Its coordinates; with the depth to compare; with a divisor |
 //! | `Axes`, `Offset` | A float or integer for each of its axes |
 //! | `Texel`, `Size`, `Result` | Its integer coordinates; its size; what sampling it gives |
@@ -107,7 +107,7 @@ fn of_texture(word: &str, texture: TextureType) -> Type {
     let TextureType { scalar, target, shadow, .. } = texture;
     let (axes, layer) = (target.axes(), u8::from(target.arrayed));
     Type::Basic(match word {
-        "Sampler" | "Image" => return Type::Texture(texture),
+        "Sampler" | "Image" | "Texture" | "SubpassInput" => return Type::Texture(texture),
         "Coord" if shadow => Scalar::Float.vector((axes + layer + 1).clamp(3, 4)),
         "Coord" | "Point" => Scalar::Float.vector(axes + layer),
         "Proj" => Scalar::Float.vector(if shadow { 4 } else { axes + 1 }),
@@ -139,7 +139,10 @@ fn choices(form: &Form) -> Vec<Choice> {
             choices.extend(shapes.map(|shape| Choice { shape, texture: None }));
         }
         for kind in form.textures.split_whitespace() {
-            let name = format!("{}{kind}", if has("Image") { "image" } else { "sampler" });
+            let stem =
+                ["Image", "Texture"].into_iter().find(|&word| has(word)).unwrap_or("Sampler");
+            let name =
+                if has("SubpassInput") { kind.to_owned() } else { stem.to_lowercase() + kind };
             let Some(Type::Texture(texture)) = Type::from_name(&name) else {
                 unreachable!("no type `{name}`")
             };

@@ -23,6 +23,13 @@ const fn modern(text: &'static str, textures: &'static str) -> Form {
     form(text, ANY, V130).on(textures)
 }
 
+const SUBPASS: Availability = Availability::VULKAN.only(&[Stage::Fragment]);
+const SEPARATE_MIPMAPPED: &str = "1D 2D 3D Cube 1DArray 2DArray CubeArray";
+
+const fn samplerless(text: &'static str, textures: &'static str) -> Form {
+    form(text, ANY, since(0, 0).or(&[EXT_samplerless_texture_functions])).on(textures)
+}
+
 const LEGACY: Availability = ALWAYS.removed(420, 300);
 const DESKTOP: Availability = since(110, 0).removed(420, 0);
 const VOLUMES: Availability = DESKTOP.or(&[OES_texture_3D]);
@@ -113,10 +120,14 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
         PROJECT, "`textureProjGrad`, moved by a constant number of texels."),
     function("texelFetch",
         &[modern("S4(Sampler sampler, Texel P, int lod)", "1D 2D 3D 1DArray 2DArray"), modern("S4(Sampler sampler, Texel P)", "2DRect Buffer"),
-          modern("S4(Sampler sampler, Texel P, int sample)", "2DMS 2DMSArray")],
+          modern("S4(Sampler sampler, Texel P, int sample)", "2DMS 2DMSArray"),
+          modern("S4(Texture texture, Texel P)", "Buffer"),
+          samplerless("S4(Texture texture, Texel P, int lod)", "1D 2D 3D 1DArray 2DArray"),
+          samplerless("S4(Texture texture, Texel P, int sample)", "2DMS 2DMSArray")],
         FETCH, "Reads one texel, without filtering or wrapping. Outside the texture the result is undefined."),
     function("texelFetchOffset",
-        &[modern("S4(Sampler sampler, Texel P, int lod, const Offset offset)", "1D 2D 3D 1DArray 2DArray"), modern("S4(Sampler sampler, Texel P, const Offset offset)", "2DRect")],
+        &[modern("S4(Sampler sampler, Texel P, int lod, const Offset offset)", "1D 2D 3D 1DArray 2DArray"), modern("S4(Sampler sampler, Texel P, const Offset offset)", "2DRect"),
+          samplerless("S4(Texture texture, Texel P, int lod, const Offset offset)", "1D 2D 3D 1DArray 2DArray")],
         FETCH, "`texelFetch`, moved by a constant number of texels."),
     function("textureGather",
         &[form("S4(Sampler sampler, Point P)", ANY, GATHER_BASIC).on("2D 2DArray Cube CubeArray"),
@@ -136,17 +147,21 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
           form("vec4(Sampler sampler, Point P, float compare, const ivec2[4] offsets)", FLOAT, GPU_SHADER5).on("2DShadow 2DArrayShadow 2DRectShadow")],
         GATHER, "`textureGather` with an offset of its own for each of the four texels."),
     function("textureSize",
-        &[modern("Size(Sampler sampler, int lod)", MIPMAPPED), modern("Size(Sampler sampler)", "2DRect 2DRectShadow Buffer 2DMS 2DMSArray")],
+        &[modern("Size(Sampler sampler, int lod)", MIPMAPPED), modern("Size(Sampler sampler)", "2DRect 2DRectShadow Buffer 2DMS 2DMSArray"),
+          samplerless("Size(Texture texture, int lod)", SEPARATE_MIPMAPPED), samplerless("Size(Texture texture)", "Buffer 2DMS 2DMSArray")],
         Meaning::Texture(Lookup::Size), "The size of a level in texels, and then the number of layers."),
     function("textureQueryLod", &[form("vec2(Sampler sampler, Axes P)", ANY, since(400, 0).or(&[ARB_texture_query_lod]).only(&[Stage::Fragment])).on(MIPMAPPED)],
         Meaning::Texture(Lookup::Lod), "The level that `texture` would read, and the level of detail before clamping."),
     function("textureQueryLOD", &[form("vec2(Sampler sampler, Axes P)", ANY, since(0, 0).or(&[ARB_texture_query_lod]).only(&[Stage::Fragment])).on(MIPMAPPED)],
         Meaning::Texture(Lookup::Lod), "The extension's name for `textureQueryLod`."),
-    function("textureQueryLevels", &[form("int(Sampler sampler)", ANY, since(430, 0).or(&[ARB_texture_query_levels])).on(MIPMAPPED)],
+    function("textureQueryLevels", &[form("int(Sampler sampler)", ANY, since(430, 0).or(&[ARB_texture_query_levels])).on(MIPMAPPED), samplerless("int(Texture texture)", SEPARATE_MIPMAPPED)],
         Meaning::Texture(Lookup::Levels), "The number of mipmap levels."),
-    function("textureSamples", &[form("int(Sampler sampler)", ANY, since(450, 0).or(&[ARB_shader_texture_image_samples])).on("2DMS 2DMSArray")],
+    function("textureSamples", &[form("int(Sampler sampler)", ANY, since(450, 0).or(&[ARB_shader_texture_image_samples])).on("2DMS 2DMSArray"), samplerless("int(Texture texture)", "2DMS 2DMSArray")],
         Meaning::Texture(Lookup::Samples), "The number of samples in a texel."),
 
+    function("subpassLoad",
+        &[form("S4(SubpassInput subpass)", ANY, SUBPASS).on("subpassInput"), form("S4(SubpassInput subpass, int sample)", ANY, SUBPASS).on("subpassInputMS")],
+        Meaning::Subpass, "Reads an input attachment at this fragment's pixel."),
     older!("texture1D", "1D", BIASED, DESKTOP),
     older!("texture1DProj", "1D", PROJ_BIASED, DESKTOP),
     older!("texture1DLod", "1D", LOD, LOD_ANYWHERE, in_vertex(DESKTOP)),

@@ -167,8 +167,10 @@ pub(crate) const PER_VERTEX: &[BuiltinVariable] = &[
 
 #[rustfmt::skip]
 const STAGE_VARIABLES: &[BuiltinVariable] = &[
-    variable("gl_VertexID", "int", In, since(130, 300).only(VERTEX)),
-    variable("gl_InstanceID", "int", In, since(140, 300).or(&[ARB_draw_instanced]).only(VERTEX)),
+    variable("gl_VertexID", "int", In, since(130, 300).only(VERTEX).opengl_only()),
+    variable("gl_VertexIndex", "int", In, Availability::VULKAN.only(VERTEX)),
+    variable("gl_InstanceIndex", "int", In, Availability::VULKAN.only(VERTEX)),
+    variable("gl_InstanceID", "int", In, since(140, 300).or(&[ARB_draw_instanced]).only(VERTEX).opengl_only()),
     variable("gl_InstanceIDARB", "int", In, since(0, 0).or(&[ARB_draw_instanced]).only(VERTEX)),
     variable("gl_DrawID", "int", In, since(460, 0).only(VERTEX)),
     variable("gl_BaseVertex", "int", In, since(460, 0).only(VERTEX)),
@@ -236,8 +238,8 @@ const STAGE_VARIABLES: &[BuiltinVariable] = &[
 
 #[rustfmt::skip]
 const STATE: &[BuiltinVariable] = &[
-    variable("gl_DepthRange", "gl_DepthRangeParameters", Uniform, ALWAYS),
-    variable("gl_NumSamples", "int", Uniform, SAMPLES),
+    variable("gl_DepthRange", "gl_DepthRangeParameters", Uniform, ALWAYS.opengl_only()),
+    variable("gl_NumSamples", "int", Uniform, SAMPLES.opengl_only()),
     variable("gl_ModelViewMatrix", "mat4", Uniform, FIXED),
     variable("gl_ModelViewMatrixInverse", "mat4", Uniform, FIXED),
     variable("gl_ModelViewMatrixTranspose", "mat4", Uniform, FIXED),
@@ -320,6 +322,7 @@ const LIMITS: &[BuiltinVariable] = &[
     constant("gl_MaxClipPlanes", &[8], FIXED),
     constant("gl_MaxTextureUnits", &[8], FIXED),
     constant("gl_MaxTextureCoords", &[8], FIXED),
+    constant("gl_MaxInputAttachments", &[8], Availability::VULKAN),
     constant("gl_MaxViewports", &[16], since(410, 0)),
     constant("gl_MaxSamples", &[4], since(450, 320)),
     constant("gl_MaxTransformFeedbackBuffers", &[4], FEEDBACK),

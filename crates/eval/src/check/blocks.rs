@@ -52,6 +52,7 @@ impl Checker<'_> {
         );
         self.forbid_subroutine(&written, &what);
         let mut layout = self.layout(&written, storage, Holder::Block);
+        self.default_packing(&mut layout, storage, name.span);
         match storage {
             Storage::Out => self.output_layout(&mut layout),
             Storage::In => {}
@@ -77,6 +78,7 @@ impl Checker<'_> {
             return self.redeclare_block(variable, &fields);
         }
         self.check_block(&mut variable, &fields);
+        self.check_vulkan_interface(&variable);
         self.check_name(name);
         if let Some(earlier) = self.block_names.insert((name.text.clone(), storage), name.span) {
             self.error(

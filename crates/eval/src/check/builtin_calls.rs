@@ -7,6 +7,7 @@ use super::convert::with_scalar;
 use super::{Checker, features};
 use crate::builtins::{ImageAccess, Lookup, Meaning, Overload, limit, overloads};
 use crate::codes;
+use crate::printf::Template;
 use crate::qualifiers::Key;
 use crate::tree::{Assertion, Expr, ExprKind, Storage};
 use crate::types::{Scalar, Type};
@@ -108,6 +109,7 @@ impl Checker<'_> {
                     self.error(codes::CONTROL_FLOW, span, "here `barrier` must be in `main`, outside all control flow and before any `return`");
                 }
             }
+            Meaning::Subpass => return self.subpass_load(args, span),
             Meaning::Transform => {
                 let [matrix, vertex] = ["gl_ModelViewProjectionMatrix", "gl_Vertex"]
                     .map(|name| self.name(&name.into(), span));
@@ -199,6 +201,34 @@ impl Checker<'_> {
             error.fixes.insert(0, vec![Fix::Replace(name.span, other)]);
         }
         error
+    }
+
+    /// A call of `debugPrintfEXT`.
+    pub(super) fn print(
+        &mut self,
+        name: &ast::Name,
+        (format, at): (&str, Span),
+        args: &[ast::Expr],
+        span: Span,
+    ) -> Expr {
+        self.require(&features::DEBUG_PRINTF, "`debugPrintfEXT`", name.span);
+        let args: Vec<_> = args.iter().map(|arg| self.value(arg)).collect();
+        if args.iter().any(|arg| arg.ty.is_error()) {
+            return Expr::error(span);
+        }
+        if let Some(arg) = args.iter().find(|arg| arg.ty.basic().is_none()) {
+            return self.invalid(
+                codes::CALL,
+                arg.span,
+                format!("`debugPrintfEXT` cannot print `{}`", arg.ty),
+            );
+        }
+        let format = Template::new(format, args.iter().filter_map(|arg| arg.ty.basic()).collect());
+        if let Some(problem) = format.problem() {
+            self.diagnostics.warning(codes::FORMAT, at, problem);
+        }
+        self.progress.effects += 1;
+        Expr::new(ExprKind::Print(format.into(), args), Type::Void, span, false)
     }
 
     pub(super) fn assertion_named(&self, name: &str) -> Option<Assertion> {

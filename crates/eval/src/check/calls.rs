@@ -87,7 +87,10 @@ impl Checker<'_> {
                 return self.dispatch(name, &callee.dimensions, args, span);
             }
             Some(Symbol::Functions(ids)) if callee.dimensions.is_empty() => ids,
-            None if callee.dimensions.is_empty() && builtin_type(&name.text).is_none() => {
+            // Some of Vulkan's types have the names of old functions.
+            None if callee.dimensions.is_empty()
+                && (builtin_type(&name.text).is_none() || !overloads(&name.text).is_empty()) =>
+            {
                 Vec::new()
             }
             Some(Symbol::Type(_)) | None => {
@@ -103,6 +106,9 @@ impl Checker<'_> {
                 );
             }
         };
+        if let [ast::Expr { kind: ast::ExprKind::Text(format), span: at }, values @ ..] = args {
+            return self.print(name, (format, *at), values, span);
+        }
         let args: Vec<_> = args.iter().map(|arg| self.expr(arg)).collect();
         if let Some(assertion) = self.assertion_named(&name.text).filter(|_| own.is_empty()) {
             return self.assertion(assertion, args, span);

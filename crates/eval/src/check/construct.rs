@@ -5,7 +5,7 @@ use glslrun_parser::{Span, ast};
 use super::{Checker, features};
 use crate::codes;
 use crate::tree::{Expr, ExprKind};
-use crate::types::{Basic, Type};
+use crate::types::{Basic, TextureKind, Type};
 
 /// `declared`, with the sizes that it leaves out taken from `given`.
 fn completed(declared: &Type, given: &Type) -> Type {
@@ -28,12 +28,17 @@ fn built(ty: Type, parts: Vec<Expr>, span: Span) -> Expr {
 impl Checker<'_> {
     pub(super) fn constructor(&mut self, ty: Type, args: &[ast::Expr], span: Span) -> Expr {
         let args: Vec<_> = args.iter().map(|arg| self.value(arg)).collect();
-        match &ty {
+        match ty {
             _ if ty.is_error() || args.iter().any(|arg| arg.ty.is_error()) => Expr::error(span),
+            Type::Texture(combined)
+                if combined.kind == TextureKind::Sampler && self.dialect().is_vulkan() =>
+            {
+                self.combine(combined, args, span)
+            }
             _ if ty == Type::Void || ty.contains_opaque() => {
                 self.invalid(codes::CONSTRUCTOR, span, format!("`{ty}` has no constructor"))
             }
-            &Type::Basic(basic) => match self.misfit(basic, &args, span) {
+            Type::Basic(basic) => match self.misfit(basic, &args, span) {
                 Some((span, problem)) => self.invalid(codes::CONSTRUCTOR, span, problem),
                 None => built(ty, args, span),
             },

@@ -90,3 +90,4 @@ pub const DYNAMIC_UNIFORM_BLOCK_INDEX: Availability = GPU_SHADER5;
 /// For arrays of images, buffer blocks and fragment outputs.
 pub const DYNAMIC_RESOURCE_INDEX: Availability = DESKTOP;
 pub const SWIZZLED_INTERPOLANTS: Availability = since(440, 0);
+pub const DEBUG_PRINTF: Availability = Availability::NEVER.or(&[EXT_debug_printf]);

@@ -25,6 +25,9 @@ const OF_STAGE: &[Key] = &[
     Key::LocalSize(0),
     Key::LocalSize(1),
     Key::LocalSize(2),
+    Key::LocalSizeId(0),
+    Key::LocalSizeId(1),
+    Key::LocalSizeId(2),
 ];
 
 fn spellings() -> impl Iterator<Item = (&'static str, &'static Rule)> {
@@ -172,7 +175,9 @@ impl Checker<'_> {
             return;
         }
         let mut layout = self.layout(&written, storage, Holder::Default);
-        if let Some(size) = layout.local_size() {
+        if let Some(size) =
+            layout.local_size().filter(|_| (0..3).any(|axis| layout.has(Key::LocalSize(axis))))
+        {
             for (axis, word) in [(0, "local_size_x"), (1, "local_size_y"), (2, "local_size_z")] {
                 layout.set(layout.get(Key::LocalSize(axis)).copied().unwrap_or(Setting {
                     key: Key::LocalSize(axis),
@@ -189,6 +194,7 @@ impl Checker<'_> {
         if storage == Storage::Out {
             self.output_layout(&mut layout);
         }
+        self.specialize_work_group(&mut layout);
         for setting in layout.iter() {
             let defaults = match storage {
                 Storage::In => &mut self.unit.input,
@@ -263,9 +269,10 @@ impl Checker<'_> {
     pub(super) fn check_binding(&mut self, layout: &Layout, ty: &Type) {
         let (count, bindings) = match ty.innermost() {
             Type::Error => return,
+            _ if self.dialect().is_vulkan() => return,
             Type::Texture(texture) => (
                 ty.elements(),
-                limit(if texture.is_image {
+                limit(if texture.is_image() {
                     "gl_MaxImageUnits"
                 } else {
                     "gl_MaxCombinedTextureImageUnits"
@@ -332,7 +339,7 @@ impl Checker<'_> {
                     ),
                 }
                 match ty.innermost() {
-                    Type::Texture(image) if image.is_image => {
+                    Type::Texture(image) if image.is_image() => {
                         self.check_format(qualifiers, image.scalar, *span)
                     }
                     _ => self.reject(&qualifiers.layout, Key::Format, "is only for images"),

@@ -68,6 +68,8 @@ const BLOCKS: &[Storage] = &[Uniform, Buffer];
 const EVERYWHERE: &[Holder] = &[Variable, Block, Member, Default];
 const OF_TESSELLATOR: &[Place] = &[on(&[In], &[Default], only(&[TessEvaluation]))];
 const OF_WORK_GROUP: &[Place] = &[on(&[In], &[Default], only(&[Compute]))];
+const VULKAN: Availability = Availability::VULKAN;
+const OF_SPECIALIZED_GROUP: &[Place] = &[on(&[In], &[Default], VULKAN.only(&[Compute]))];
 const OF_FRAG_COORD: &[Place] = &[on(
     &[In],
     &[Variable],
@@ -95,8 +97,16 @@ pub(super) const RULES: &[Rule] = &[
     rule("binding=", Key::Binding, &[on(BLOCKS, &[Block], BINDINGS), on(&[Uniform], &[Variable], BINDINGS)]),
     rule("offset=", Key::Offset, &[on(BLOCKS, &[Member], ENHANCED_LAYOUTS), on(&[Uniform], &[Variable], ATOMIC_COUNTERS)]),
     rule("align=", Key::Align, &[on(BLOCKS, &[Block, Member], ENHANCED_LAYOUTS)]),
-    rule("shared packed std140", Key::Packing, &[on(BLOCKS, &[Block, Default], ALWAYS)]),
-    rule("std430", Key::Packing, &[on(&[Buffer], &[Block, Default], ALWAYS)]),
+    rule("shared packed", Key::Packing, &[on(BLOCKS, &[Block, Default], ALWAYS.opengl_only())]),
+    rule("std140", Key::Packing, &[on(BLOCKS, &[Block, Default], ALWAYS)]),
+    rule("std430", Key::Packing, &[on(&[Buffer], &[Block, Default], ALWAYS), on(&[Uniform], &[Block], VULKAN)]),
+    rule("set=", Key::Set, &[on(BLOCKS, &[Block], VULKAN), on(&[Uniform], &[Variable], VULKAN)]),
+    rule("push_constant", Key::PushConstant, &[on(&[Uniform], &[Block], VULKAN)]),
+    rule("constant_id=", Key::ConstantId, &[on(&[Global], &[Variable], VULKAN)]),
+    rule("input_attachment_index=", Key::InputAttachment, &[on(&[Uniform], &[Variable], VULKAN)]),
+    rule("local_size_x_id=", Key::LocalSizeId(0), OF_SPECIALIZED_GROUP),
+    rule("local_size_y_id=", Key::LocalSizeId(1), OF_SPECIALIZED_GROUP),
+    rule("local_size_z_id=", Key::LocalSizeId(2), OF_SPECIALIZED_GROUP),
     rule("row_major column_major", Key::MatrixOrder, &[on(BLOCKS, &[Block, Member, Default], ALWAYS)]),
     rule("xfb_buffer=", Key::FeedbackBuffer, &[on(&[Out], EVERYWHERE, FEEDBACK)]),
     rule("xfb_stride=", Key::FeedbackStride, &[on(&[Out], EVERYWHERE, FEEDBACK)]),
@@ -131,6 +141,7 @@ pub(super) fn range(key: Key) -> (u32, u32) {
         Key::FeedbackBuffer => (0, limit("gl_MaxTransformFeedbackBuffers") - 1),
         Key::LocalSize(axis) => (1, limit_along("gl_MaxComputeWorkGroupSize", axis.into())),
         Key::Invocations => (1, 32),
+        Key::InputAttachment => (0, limit("gl_MaxInputAttachments") - 1),
         Key::MaxVertices => (0, limit("gl_MaxGeometryOutputVertices")),
         Key::Vertices => (1, limit("gl_MaxPatchVertices")),
         _ => (0, i32::MAX as u32),

@@ -24,6 +24,7 @@ mod select;
 mod statements;
 mod types;
 mod variables;
+mod vulkan;
 mod webgl;
 
 use std::fmt::Display;
@@ -34,6 +35,7 @@ use glslrun_parser::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use scope::Scopes;
+pub use vulkan::Specialization;
 
 use crate::qualifiers::Layout;
 use crate::tree::{
@@ -44,13 +46,16 @@ use crate::{codes, limits, lower};
 
 /// What a check allows or forbids beyond the dialect.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Mode {
+pub struct Mode<'m> {
     /// Top-level variables are initialised in order, and the default precision is `highp`.
     pub is_snippet: bool,
     /// `assert`, `assert_eq` and `assert_near` exist.
     pub has_assertions: bool,
     /// WebGL's further limits apply.
     pub is_webgl: bool,
+    /// Default precisions apply in desktop GLSL too.
+    pub heeds_precision: bool,
+    pub specializations: &'m [Specialization],
 }
 
 /// What the function being checked has done so far.
@@ -73,7 +78,7 @@ struct Progress {
 struct Checker<'a> {
     module: &'a mut Module,
     diagnostics: &'a mut Diagnostics,
-    mode: Mode,
+    mode: Mode<'a>,
     unit: Unit,
     scopes: Scopes,
     progress: Progress,
@@ -153,6 +158,7 @@ impl Checker<'_> {
             Stage::Compute => COMPUTE,
         };
         self.require(&stage, format!("a {} shader", self.stage()), source.start);
+        self.check_vulkan_version(source.start);
         if let Some(span) = source
             .invariant_all
             .filter(|_| self.stage() == Stage::Fragment && !self.has(&features::INVARIANT_INPUTS))
@@ -164,6 +170,7 @@ impl Checker<'_> {
             );
         }
         let mut prologue = std::mem::take(&mut self.module.prologue);
+        prologue.extend(self.module.value.take().map(Stmt::Expr));
         for item in &source.items {
             match item {
                 _ if self.diagnostics.has_too_many() => break,

@@ -116,7 +116,7 @@ impl Checker<'_> {
             );
             return;
         }
-        let is_sampler = |ty: &Type| matches!(ty, Type::Texture(texture) if !texture.is_image);
+        let is_sampler = |ty: &Type| matches!(ty, Type::Texture(texture) if !texture.is_image());
         let (feature, what) = match (variable.storage, whole.ty.innermost()) {
             _ if !whole.ty.is_array() => return,
             (_, ty) if is_sampler(ty) => (features::DYNAMIC_SAMPLER_INDEX, "samplers"),

@@ -51,6 +51,16 @@ impl Checker<'_> {
             }
             StmtKind::Return(value) => Stmt::Return(self.returned(value.as_ref(), span)),
         };
+        if matches!(
+            checked,
+            Stmt::Break
+                | Stmt::Continue
+                | Stmt::Discard
+                | Stmt::Return(None)
+                | Stmt::Expr(Expr { ty: Type::Void, .. })
+        ) {
+            out.push(Stmt::Reached(span));
+        }
         out.push(checked);
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::scope::Symbol;
 use super::{Checker, features};
-use crate::qualifiers::{PRECISION, Qualifiers};
+use crate::qualifiers::{PRECISION, Qualifiers, Words};
 use crate::types::{Field, Scalar, Type};
 use crate::{codes, limits};
 
@@ -19,7 +19,9 @@ fn precision_class(ty: &Type) -> Option<Type> {
     match ty.innermost() {
         Type::Basic(basic) if basic.scalar == Scalar::Float => Some(Type::FLOAT),
         Type::Basic(basic) if matches!(basic.scalar, Scalar::Int | Scalar::Uint) => Some(Type::INT),
-        opaque @ (Type::Texture(_) | Type::AtomicCounter) => Some(opaque.clone()),
+        opaque @ (Type::Texture(_) | Type::Sampler { .. } | Type::AtomicCounter) => {
+            Some(opaque.clone())
+        }
         _ => None,
     }
 }
@@ -205,12 +207,18 @@ impl Checker<'_> {
     }
 
     pub(super) fn set_default_precisions(&mut self) {
+        if !self.has(&features::ES) {
+            return;
+        }
         let is_lean = self.stage() == Stage::Fragment && !self.mode.is_snippet;
         let defaults = [
             ("float", (!is_lean).then_some(Qualifier::Highp)),
             ("int", Some(if is_lean { Qualifier::Mediump } else { Qualifier::Highp })),
             ("sampler2D", Some(Qualifier::Lowp)),
             ("samplerCube", Some(Qualifier::Lowp)),
+            ("texture2D", Some(Qualifier::Lowp)),
+            ("textureCube", Some(Qualifier::Lowp)),
+            ("sampler", Some(Qualifier::Lowp)),
             ("atomic_uint", Some(Qualifier::Highp)),
         ];
         for (ty, precision) in defaults
@@ -260,6 +268,13 @@ impl Checker<'_> {
                         .fix([Fix::Declare(statement)]);
                 }
                 qualifiers.words = qualifiers.words.with(default.unwrap_or(Qualifier::Highp));
+            }
+            (None, Some(class)) if self.mode.heeds_precision => {
+                qualifiers.words = self
+                    .scopes
+                    .default_precision(&class)
+                    .into_iter()
+                    .fold(qualifiers.words, Words::with);
             }
             _ => {}
         }

@@ -11,7 +11,7 @@ use crate::tree::{Expr, Stmt, Storage, Variable, VariableId};
 use crate::types::Type;
 
 pub(super) fn is_image(ty: &Type) -> bool {
-    matches!(ty.innermost(), Type::Texture(texture) if texture.is_image) || ty.is_error()
+    matches!(ty.innermost(), Type::Texture(texture) if texture.is_image()) || ty.is_error()
 }
 
 impl Checker<'_> {
@@ -120,6 +120,8 @@ impl Checker<'_> {
         }
         self.check_variable_type(&mut variable);
         self.check_variable_layout(&mut variable);
+        self.check_vulkan_interface(&variable);
+        self.specialize(&mut variable);
         let (storage, is_known) =
             (variable.storage, variable.is_constant || variable.value.is_some());
         let id = self.resize(&variable).unwrap_or_else(|| {

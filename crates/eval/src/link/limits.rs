@@ -93,7 +93,7 @@ fn check_stage(module: &Module, diagnostics: &mut Diagnostics) {
     };
     let textures = |is_image| {
         total(Storage::Uniform, false, &|ty| {
-            count(ty, &|ty| matches!(ty, Type::Texture(t) if t.is_image == is_image))
+            count(ty, &|ty| matches!(ty, Type::Texture(t) if t.is_image() == is_image))
         })
     };
     let distances = used

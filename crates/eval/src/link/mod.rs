@@ -52,7 +52,10 @@ pub fn link(modules: &mut [Module], completeness: Completeness, diagnostics: &mu
         locations::check(module, diagnostics);
         feedback::check(module, diagnostics);
     }
-    limits::check(modules, diagnostics);
+    match modules.iter().any(Module::is_vulkan) {
+        true => limits::check_memory(modules, diagnostics),
+        false => limits::check(modules, diagnostics),
+    }
 }
 
 /// Which stages and versions can be in one program.

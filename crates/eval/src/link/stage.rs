@@ -86,7 +86,9 @@ fn join_layouts(module: &mut Module, completeness: Completeness, diagnostics: &m
         let required = REQUIRED.iter().filter(|row| {
             (row.0, row.1) == (module.stage, storage) && completeness != Completeness::Fragmentary
         });
-        for (stage, _, _, example) in required.filter(|row| !merged.has(row.2)) {
+        for (stage, _, _, example) in
+            required.filter(|row| !merged.has(row.2) && merged.local_size().is_none())
+        {
             diagnostics.error(
                 codes::LINK,
                 None,

@@ -1,6 +1,6 @@
 //! Calls of built-in functions, from their entries in the catalogue.
 
-use glslrun_ir::{Inst, Lanes, MemoryId, Name, Op, Update, Width};
+use glslrun_ir::{Access, Inst, Lanes, MemoryId, Name, Op, Update, Width};
 use glslrun_parser::Span;
 
 use super::operator::{component, equal};
@@ -49,21 +49,18 @@ impl<'e> Lowerer<'e> {
         let values = &arguments.values[..];
         let named = Named { overload, values, span };
         let results = match meaning {
-            Meaning::Op(name) => self.each(&named, |a| [a[0].op(name, &a[1..])]),
-            Meaning::Each(formula) | Meaning::Vote(formula) => self.each(&named, |a| [formula(a)]),
-            Meaning::EachTwo(formula) => self.each(&named, formula),
-            Meaning::Whole(formula) => {
-                let shapes = signature.params.iter().filter_map(|param| param.ty.basic());
-                let whole: Vec<_> = values
-                    .iter()
-                    .cloned()
-                    .zip(shapes)
-                    .map(|(parts, shape)| Argument { parts, shape })
-                    .collect();
-                let origin = self.undefined(&named, &[], |test| {
-                    if let Test::Whole(test) = test { Some(test(&whole)) } else { None }
-                });
-                formula(&whole).into_iter().map(|value| value.marked(origin)).collect()
+            Meaning::Op(_)
+            | Meaning::Each(_)
+            | Meaning::EachTwo(_)
+            | Meaning::Whole(_)
+            | Meaning::Vote(_) => {
+                let results = self.step_by_step(|this| this.formula(&named));
+                self.hunt(
+                    results,
+                    &values.iter().map(Vals::as_slice).collect::<Vec<_>>(),
+                    overload.builtin.name,
+                    span,
+                )
             }
             Meaning::Derivative(formula) => {
                 let origin = self.need_neighbours(span);
@@ -83,13 +80,41 @@ impl<'e> Lowerer<'e> {
             Meaning::Texture(lookup) => self.lookup(lookup, &named),
             Meaning::Image(access) => self.image(access, &named, &args[0]),
             Meaning::Counter(counter) => [self.counter(counter, &named)].into_iter().collect(),
-            // A work group runs in lockstep, so its invocations are always together.
-            Meaning::Barrier | Meaning::Zero => self.zeros(&signature.returns, None).into(),
-            Meaning::Atomic(_) | Meaning::Transform | Meaning::Emit => {
+            Meaning::Barrier => {
+                self.barrier(span);
+                Vals::new()
+            }
+            Meaning::Zero => self.zeros(&signature.returns, None).into(),
+            Meaning::Atomic(_) | Meaning::Transform | Meaning::Subpass | Meaning::Emit => {
                 unreachable!("it has no lowering here")
             }
         };
         Ok(self.copy_out(&arguments, &signature.returns, &results))
+    }
+
+    /// The results of a function that depends on its arguments alone.
+    pub(super) fn formula(&self, named: &Named<'_, 'e>) -> Vals<'e> {
+        match named.overload.builtin.meaning {
+            Meaning::Op(name) => self.each(named, |a| [a[0].op(name, &a[1..])]),
+            Meaning::Each(formula) | Meaning::Vote(formula) => self.each(named, |a| [formula(a)]),
+            Meaning::EachTwo(formula) => self.each(named, formula),
+            Meaning::Whole(formula) => {
+                let shapes =
+                    named.overload.signature.params.iter().filter_map(|param| param.ty.basic());
+                let whole: Vec<_> = named
+                    .values
+                    .iter()
+                    .cloned()
+                    .zip(shapes)
+                    .map(|(parts, shape)| Argument { parts, shape })
+                    .collect();
+                let origin = self.undefined(named, &[], |test| {
+                    if let Test::Whole(test) = test { Some(test(&whole)) } else { None }
+                });
+                formula(&whole).into_iter().map(|value| value.marked(origin)).collect()
+            }
+            _ => unreachable!("it is no formula"),
+        }
     }
 
     /// Applies a formula with `N` results to each component.
@@ -188,6 +213,7 @@ impl<'e> Lowerer<'e> {
             operands[0].like(0.0),
             |rest, (memory, is_chosen)| {
                 let address = self.address(&place, takes_effect.and(is_chosen));
+                self.watch(&place, Access::Atomic, (memory, address, offset.into()), operands[0]);
                 is_chosen.select(self.atomic(atomic, memory, address, offset, &operands), rest)
             },
         );

@@ -11,8 +11,9 @@ use rustc_hash::FxHashSet;
 use super::place::Place;
 use super::{Exits, Lowerer, Lowering};
 use crate::emit::{Val, Vals};
+use crate::qualifiers::PRECISION;
 use crate::rules;
-use crate::sites::{Caller, Event, Purpose};
+use crate::sites::{Caller, Event, Purpose, Traced};
 use crate::tree::{Callee, Direction, Expr, FunctionId, Module, Param, Signature, VariableId};
 use crate::types::Type;
 
@@ -73,7 +74,13 @@ impl<'e> Lowerer<'e> {
         let mut evaluated = Arguments { values: Vec::new(), places: Vec::new() };
         for (param, arg) in params.iter().zip(args) {
             if param.direction == Direction::In {
-                evaluated.values.push(self.expr(arg)?);
+                // A built-in's parameters have no precision of their own.
+                let has_own = param.words.among(PRECISION).first().is_some();
+                evaluated.values.push(if has_own {
+                    self.expr_for(param.words, arg)?
+                } else {
+                    self.expr(arg)?
+                });
                 continue;
             }
             self.within_limits(arg)?;
@@ -96,7 +103,9 @@ impl<'e> Lowerer<'e> {
         let (returned, mut rest) = results.split_at(returns.scalars() as usize);
         for (place, ty, span) in &arguments.places {
             let (values, after) = rest.split_at(ty.scalars() as usize);
-            self.store(place, &converted(values, ty), *span);
+            let values = converted(values, ty);
+            self.store(place, &values, *span);
+            self.trace(*span, Traced::Target(*span), ty, &values);
             rest = after;
         }
         returned.into()
@@ -147,7 +156,7 @@ impl<'e> Lowerer<'e> {
                 span,
                 outer: outer.clone(),
             })));
-            let results = self.inline(id, values);
+            let results = self.unconsumed(|this| this.inline(id, values));
             self.e.callers.replace(outer);
             return results;
         }
@@ -177,10 +186,22 @@ impl<'e> Lowerer<'e> {
             let initial =
                 if param.direction == Direction::Out { Err(unwritten()) } else { Ok(&values[..]) };
             self.declare(variable, initial)?;
+            if param.direction != Direction::Out && !param.ty.contains_opaque() {
+                self.trace(
+                    self.module[variable].span,
+                    Traced::Variable(param.name.clone()),
+                    &param.ty,
+                    values,
+                );
+            }
         }
         let result = self.temporary(&function.returns, &self.zeros(&function.returns, None));
         let end = self.e.ir().begin_block();
-        let exits = Exits { returns: Some((end, result.clone())), ..Exits::default() };
+        let exits = Exits {
+            returns: Some((end, result.clone())),
+            result_words: function.return_words,
+            ..Exits::default()
+        };
         let outer = std::mem::replace(&mut self.exits, exits);
         self.statements(&body.statements)?;
         if function.returns != Type::Void {

@@ -10,10 +10,11 @@ use glslrun_parser::{Diagnostic, Span, Stage};
 use super::call::Plan;
 use super::{Bindings, Lowerer, Lowering};
 use crate::codes;
-use crate::emit::{Emitter, Tracking, Val, Vals};
+use crate::emit::{Emitter, Tracking, Val, Vals, sum};
 use crate::format::Format;
 use crate::qualifiers::Key;
 use crate::resources::Resources;
+use crate::rules::{self, Allowance};
 use crate::sites::{Purpose, SiteInfo};
 use crate::tree::{Direction, FunctionId, Module, Storage, Variable, VariableId};
 use crate::types::{Basic, Scalar, Type};
@@ -32,8 +33,15 @@ pub enum Entry {
 pub struct Options {
     pub entry: Entry,
     pub tracks_undefined: bool,
-    /// The names of rules that are not tracked.
-    pub allowed: Vec<String>,
+    /// Whether it tracks what makes colours NaN or infinite, in place of all else.
+    pub hunts: bool,
+    /// Whether it logs each line that it runs.
+    pub traces: bool,
+    pub has_16_bit_mediump: bool,
+    pub allowed: Vec<Allowance>,
+    /// The words of inputs that the stage before leaves unset for some primitives. Each has one of
+    /// the first inputs, which says for which.
+    pub doubtful_inputs: Vec<(VariableId, usize)>,
     /// The location and format of each colour that a fragment shader's host wants.
     pub targets: Vec<(u32, Format)>,
 }
@@ -57,6 +65,8 @@ pub struct Lowered {
     pub results: Range<usize>,
     /// For each target, its texel, if the shader writes one.
     pub colors: Vec<Option<Range<usize>>>,
+    /// A bit for each word of the outputs before these, which is set if nothing wrote that.
+    pub unset: Range<usize>,
     /// Whether it needs helper invocations to fill its quads.
     pub reads_neighbours: bool,
 }
@@ -124,9 +134,21 @@ pub fn lower(
         let message = format!("glslrun checks {} shaders, but cannot run them", module.stage);
         return Err(Diagnostic::error(codes::UNSUPPORTED, None, message).into());
     }
-    let tracking = if options.tracks_undefined { Tracking::On } else { Tracking::Off };
+    let tracking = match options.tracks_undefined {
+        true if options.hunts => Tracking::Hunting,
+        true => Tracking::On,
+        false => Tracking::Off,
+    };
     let e = Emitter::new(tracking, options.allowed.clone());
-    let lowered = Lowerer::new(&e, module, resources, bindings).invocation(options)?;
+    let mut lowerer = Lowerer {
+        traces: options.traces,
+        watches_races: options.tracks_undefined
+            && (module.stage, options.entry) == (Stage::Compute, Entry::Main),
+        precisions: options.has_16_bit_mediump.then(Default::default),
+        ..Lowerer::new(&e, module, resources, bindings)
+    };
+    let lowered = lowerer.invocation(options)?;
+    drop(lowerer);
     let (program, sites) = e.finish();
     Ok(Lowered { program: passes::optimise(program), sites, ..lowered })
 }
@@ -172,9 +194,14 @@ impl<'e> Lowerer<'e> {
         self.plan = Plan::new(module, &roots.chain(function).collect::<Vec<_>>());
 
         let (mut lowered, mut inputs, mut outputs) = (Lowered::default(), 0, Vec::new());
+        let doubts: Vec<_> = options
+            .doubtful_inputs
+            .iter()
+            .map(|&word| (word, self.input(&Type::BOOL, &mut inputs)[0]))
+            .collect();
         for (id, variable) in module.globals() {
             let first = inputs;
-            self.declare_global(id, variable, &mut inputs)?;
+            self.declare_global(id, variable, &mut inputs, &doubts)?;
             lowered
                 .inputs
                 .extend((inputs > first).then_some(Port { variable: id, words: first..inputs }));
@@ -212,6 +239,7 @@ impl<'e> Lowerer<'e> {
         id: VariableId,
         variable: &Variable,
         inputs: &mut usize,
+        doubts: &[((VariableId, usize), Val<'e>)],
     ) -> Lowering<()> {
         let is_needed = variable.is_used()
             || variable.storage == Storage::Out
@@ -221,7 +249,24 @@ impl<'e> Lowerer<'e> {
             _ if !is_needed => Ok(()),
             (Storage::Uniform | Storage::Buffer, _) => Ok(()),
             (Storage::In, _) => {
-                let values = self.input(&variable.ty, inputs);
+                let (mut values, mut word) = (self.input(&variable.ty, inputs), 0);
+                for value in &mut values {
+                    if let Some(&(_, is_unset)) = doubts.iter().find(|doubt| doubt.0 == (id, word))
+                    {
+                        let message = format!(
+                            "the vertex shader does not write all that is read of `{}`",
+                            variable.interface_name()
+                        );
+                        *value = value.marked(self.e.flag(
+                            rules::UNINITIALIZED,
+                            variable.span,
+                            is_unset,
+                            message,
+                            &[],
+                        ));
+                    }
+                    word += value.scalar.words() as usize;
+                }
                 self.declare(id, Ok(&values))
             }
             (_, Some(_)) if !variable.is_written() => Ok(()),
@@ -231,26 +276,40 @@ impl<'e> Lowerer<'e> {
                     scalars.map(|(scalar, &bits)| self.e.constant(scalar, bits)).collect();
                 self.declare(id, Ok(&values))
             }
-            // Varyings that are only partly written are everyday code, so these start as zeros.
+            // Varyings that are only partly written are everyday code, until the rest is read.
             (Storage::Out, _) if !is_fragment && variable.name != "gl_Position" => {
-                self.declare(id, Err(None))
+                let origin = self.unwritten(variable.interface_name(), variable.span);
+                self.unset_outputs.extend(origin.map(|origin| (id, origin)));
+                self.declare(id, Err(origin))
             }
             _ => self.declare(id, Err(self.unwritten(&variable.name, variable.span))),
         }
     }
 
-    fn output_values(&mut self, id: VariableId, scalars: Range<usize>) -> Lowering<Vals<'e>> {
+    /// Some scalars of an output, each with whether it is left for the next stage to complain about.
+    fn output_values(
+        &mut self,
+        id: VariableId,
+        scalars: Range<usize>,
+    ) -> Lowering<(Vals<'e>, Vals<'e>)> {
         let (place, variable) = (self.variable(id)?, &self.module[id]);
         let values: Vals = self.load(&place)[scalars].into();
-        if let Some(span) = variable.usage.written {
-            self.e.depend_on(
-                &values,
-                span,
-                Purpose::Output(variable.interface_name().clone()),
-                None,
-            );
+        let start = self.unset_outputs.get(&id).copied();
+        let unset: Vals = values
+            .iter()
+            .map(|value| start.map_or(self.e.bool(false), |start| value.stems_from(start)))
+            .collect();
+        let due: Vals = values
+            .iter()
+            .zip(&unset)
+            .map(|(&value, is_unset)| is_unset.select(value.like(0.0), value))
+            .collect();
+        if let Some(span) =
+            variable.usage.written.or((!variable.is_builtin).then_some(variable.span))
+        {
+            self.e.depend_on(&due, span, Purpose::Output(variable.interface_name().clone()), None);
         }
-        Ok(values)
+        Ok((values, unset))
     }
 
     fn stage_outputs(
@@ -259,14 +318,23 @@ impl<'e> Lowerer<'e> {
         lowered: &mut Lowered,
         words: &mut Vec<Val<'e>>,
     ) -> Lowering<()> {
-        let is_fragment = self.module.stage == Stage::Fragment;
+        let (is_fragment, mut unset_words) = (self.module.stage == Stage::Fragment, Vec::new());
         for (id, variable) in
             self.module.globals().filter(|(_, variable)| variable.storage == Storage::Out)
         {
             if !is_fragment || variable.name.starts_with("gl_FragDepth") && variable.is_written() {
-                let values = self.output_values(id, 0..variable.ty.scalars() as usize)?;
+                let (values, unset) = self.output_values(id, 0..variable.ty.scalars() as usize)?;
+                unset_words.extend(values.iter().zip(unset).flat_map(|(value, is_unset)| {
+                    std::iter::repeat_n(is_unset, value.scalar.words() as usize)
+                }));
                 lowered.outputs.push(Port { variable: id, words: append(words, &values) });
             }
+        }
+        if !self.unset_outputs.is_empty() {
+            let bits = |flags: &[Val<'e>]| {
+                sum(flags.iter().zip(0..).map(|(flag, n)| flag.select(self.e.uint(1 << n), 0)))
+            };
+            lowered.unset = append(words, &unset_words.chunks(32).map(bits).collect::<Vals>());
         }
         let declared = self.module.color_outputs();
         for &(location, format) in targets {
@@ -275,8 +343,14 @@ impl<'e> Lowerer<'e> {
             let parts: Vec<_> =
                 declared.iter().filter(|output| output.location == location).collect();
             for &&ColorOutput { variable, ty, element, component, .. } in &parts {
-                let values =
+                let (values, _) =
                     self.output_values(variable, element * ty.count()..(element + 1) * ty.count())?;
+                let output = &self.module[variable];
+                self.expect_finite(
+                    &values,
+                    Purpose::Output(output.name.clone()),
+                    output.usage.written.unwrap_or(output.span),
+                );
                 color[component..]
                     .iter_mut()
                     .zip(values)

@@ -1,11 +1,13 @@
 //! Expressions. Operands are evaluated from left to right.
 
+use glslrun_parser::Span;
 use glslrun_parser::ast::{BinaryOp, UnaryOp};
 
 use super::operator::{binary, construct, scalar_binary};
+use super::place::Place;
 use super::{Lowerer, Lowering, with_stack};
 use crate::emit::{Val, Vals};
-use crate::sites::Purpose;
+use crate::sites::{Event, Purpose, Traced};
 use crate::tree::{Expr, ExprKind};
 use crate::types::Scalar;
 
@@ -42,13 +44,45 @@ enum Branch<'x> {
 impl<'e> Lowerer<'e> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Lowering<Vals<'e>> {
         self.within_limits(expr)?;
-        with_stack(|| self.unguarded_expr(expr))
+        with_stack(|| self.in_precision(expr, |this| this.unguarded_expr(expr)))
     }
 
     pub(super) fn condition(&mut self, expr: &Expr) -> Lowering<Val<'e>> {
         let value = self.expr(expr)?[0];
-        self.e.depend_on(&[value], expr.span, Purpose::Condition, None);
+        let purpose = if self.decides_discard { Purpose::Discard } else { Purpose::Condition };
+        self.e.depend_on(&[value], expr.span, purpose, None);
         Ok(value)
+    }
+
+    fn binary(
+        &mut self,
+        op: BinaryOp,
+        [left, right]: [&[Val<'e>]; 2],
+        sides: &[Expr; 2],
+        span: Span,
+    ) -> Vals<'e> {
+        let results =
+            self.step_by_step(|_| binary(op, (left, &sides[0].ty), (right, &sides[1].ty), span));
+        self.hunt(results, &[left, right], op, span)
+    }
+
+    fn assign(
+        &mut self,
+        place: &Place<'e>,
+        target: &Expr,
+        values: Vals<'e>,
+        span: Span,
+    ) -> Vals<'e> {
+        let values = self.as_stored(values);
+        self.store(place, &values, span);
+        // A global's initialiser is an assignment whose target has no text.
+        let what = if target.span == span {
+            Traced::Variable(place.label.0.clone())
+        } else {
+            Traced::Target(target.span)
+        };
+        self.trace(span, what, &target.ty, &values);
+        values
     }
 
     fn unguarded_expr(&mut self, expr: &Expr) -> Lowering<Vals<'e>> {
@@ -84,27 +118,22 @@ impl<'e> Lowerer<'e> {
             }
             ExprKind::Binary(op, sides) => {
                 let (left, right) = (self.expr(&sides[0])?, self.expr(&sides[1])?);
-                binary(*op, (&left, &sides[0].ty), (&right, &sides[1].ty), expr.span)
+                self.binary(*op, [&left, &right], sides, expr.span)
             }
             ExprKind::Assign(op, sides) => {
                 let (place, mut values) = (self.place(&sides[0])?, self.expr(&sides[1])?);
                 if let Some(op) = *op {
-                    values = binary(
-                        op,
-                        (&self.load(&place), &sides[0].ty),
-                        (&values, &sides[1].ty),
-                        expr.span,
-                    );
+                    let old = self.load(&place);
+                    values = self.binary(op, [&old, &values], sides, expr.span);
                 }
-                self.store(&place, &values, expr.span);
-                values
+                self.assign(&place, &sides[0], values, expr.span)
             }
             ExprKind::Bump { op, target, yields_old } => {
                 let place = self.place(target)?;
                 let old = self.load(&place);
                 let new: Vals =
                     old.iter().map(|&x| scalar_binary(*op, x, x.like(1.0), expr.span)).collect();
-                self.store(&place, &new, expr.span);
+                let new = self.assign(&place, target, new, expr.span);
                 if *yields_old { old } else { new }
             }
             ExprKind::Sequence(sides) => self.expr(&sides[0]).and_then(|_| self.expr(&sides[1]))?,
@@ -115,12 +144,21 @@ impl<'e> Lowerer<'e> {
                     .collect::<Lowering<Vec<_>>>()?;
                 match expr.ty.basic() {
                     Some(basic) => construct(basic, &args, expr.span),
+                    // The host gives a texture's unit and a sampler's number different bits.
+                    None if expr.ty.is_opaque() => {
+                        [args[0].0[0] | args[1].0[0]].into_iter().collect()
+                    }
                     None => args.into_iter().flat_map(|arg| arg.0).collect(),
                 }
             }
             ExprKind::Call(function, args) => self.call(*function, args, expr.span)?,
             ExprKind::Dispatch(uniform, args) => self.dispatch(uniform, args, expr)?,
             ExprKind::Builtin(overload, args) => self.builtin(overload, args, expr.span)?,
+            ExprKind::Print(template, args) => {
+                let values = args.iter().map(|arg| self.expr(arg)).collect::<Lowering<Vec<_>>>()?;
+                self.log(expr.span, Event::Print(template.clone()), &values.concat());
+                Vals::new()
+            }
             ExprKind::Assert(assertion, args) => {
                 self.assert(*assertion, args, expr.span).map(|()| Vals::new())?
             }

@@ -7,9 +7,12 @@ mod builtin;
 mod call;
 mod entry;
 mod expr;
+mod finite;
 mod image;
+mod observe;
 mod operator;
 mod place;
+mod precision;
 mod sample;
 mod statement;
 mod storage;
@@ -22,7 +25,7 @@ use rustc_hash::FxHashMap;
 pub use entry::{ColorOutput, Entry, Lowered, Options, Port, lower};
 use place::{Place, Root};
 
-use crate::emit::{Emitter, Tracking, Val};
+use crate::emit::{Emitter, Tracking, Val, Vals};
 use crate::resources::Resources;
 use crate::texture::TextureBinding;
 use crate::tree::{Bits, Expr, ExprKind, FunctionId, Module, VariableId};
@@ -48,6 +51,7 @@ struct Exits<'e> {
     breaks: Option<Label>,
     continues: Option<Label>,
     returns: Option<(Label, Place<'e>)>,
+    result_words: crate::qualifiers::Words,
 }
 
 struct Lowerer<'e> {
@@ -64,6 +68,14 @@ struct Lowerer<'e> {
     unfinished: Vec<FunctionId>,
     reads_neighbours: bool,
     read_undefined_constant: bool,
+    traces: bool,
+    watches_races: bool,
+    /// Whether the condition being lowered decides a `discard`.
+    decides_discard: bool,
+    /// Present if `mediump` and `lowp` have 16 bits.
+    precisions: Option<precision::Precisions>,
+    /// For each output that a later stage may do without, the origin of what it starts as.
+    unset_outputs: FxHashMap<VariableId, glslrun_ir::Value>,
 }
 
 impl<'e> Lowerer<'e> {
@@ -88,6 +100,11 @@ impl<'e> Lowerer<'e> {
             unfinished,
             reads_neighbours,
             read_undefined_constant,
+            traces: false,
+            watches_races: false,
+            decides_discard: false,
+            precisions: None,
+            unset_outputs: FxHashMap::default(),
         }
     }
 
@@ -134,4 +151,37 @@ pub(crate) fn fold(module: &Module, expr: &Expr) -> Lowering<Folded> {
         .collect();
     let finding = e.folded_undefined.take();
     Ok(Folded { bits, is_undefined: finding.is_some() || lowerer.read_undefined_constant, finding })
+}
+
+/// The first undefined result that an operation has whatever its operands that are not constant.
+pub(crate) fn certainly_undefined(
+    module: &Module,
+    expr: &Expr,
+) -> Option<(Span, &'static Code, String)> {
+    let (e, resources, bindings) =
+        (Emitter::new(Tracking::Folding, Vec::new()), Resources::default(), Bindings::default());
+    let mut lowerer = Lowerer::new(&e, module, &resources, &bindings);
+    let mut operand = |operand: &Expr| -> Option<Vals> {
+        let unknown = |scalar: crate::Scalar| e.val(scalar, e.ir().param(scalar.kind().width()));
+        match operand.constant {
+            true => lowerer.expr(operand).ok(),
+            false => Some(operand.ty.flatten().into_iter().map(unknown).collect()),
+        }
+    };
+    let values = expr.operands().iter().map(&mut operand).collect::<Option<Vec<_>>>()?;
+    match &expr.kind {
+        ExprKind::Binary(op, sides) | ExprKind::Assign(Some(op), sides) => {
+            operator::binary(
+                *op,
+                (&values[0], &sides[0].ty),
+                (&values[1], &sides[1].ty),
+                expr.span,
+            );
+        }
+        &ExprKind::Builtin(overload, _) => {
+            _ = lowerer.formula(&builtin::Named { overload, values: &values, span: expr.span })
+        }
+        _ => {}
+    }
+    e.folded_undefined.take()
 }

@@ -4,13 +4,15 @@
 
 use std::rc::Rc;
 
-use glslrun_ir::{Inst, Memory, MemoryId, Var, Width};
+use glslrun_ir::{Access, Inst, Memory, MemoryId, Var, Width};
+use glslrun_parser::ast::Qualifier;
 use glslrun_parser::{SmolStr, Span};
 
 use super::storage::{MOST_SELECTED, MemoryKey, table};
 use super::{Lowerer, Lowering};
 use crate::emit::{Origin, Val, Vals};
 use crate::layout::{Arrangement, Packing, Parts};
+use crate::qualifiers::Qualifiers;
 use crate::rules;
 use crate::sites::Purpose;
 use crate::tree::{Bits, Expr, ExprKind, VariableId};
@@ -49,12 +51,26 @@ pub(super) struct Place<'e> {
     pub origin: Origin,
     /// For reports: the last name on the way here, and the index after it.
     pub label: (SmolStr, Option<Val<'e>>),
+    pub span: Span,
+    /// Whether work groups may use it to talk to each other.
+    pub is_coherent: bool,
 }
 
 impl<'e> Place<'e> {
     pub fn new(root: Root<'e>, arrangement: Arrangement) -> Self {
         let (address, dynamic, in_range, origin, label) = Default::default();
-        Place { root, arrangement, offset: 0, address, dynamic, in_range, origin, label }
+        Place {
+            root,
+            arrangement,
+            offset: 0,
+            address,
+            dynamic,
+            in_range,
+            origin,
+            label,
+            span: Span::default(),
+            is_coherent: false,
+        }
     }
 
     /// Each scalar's offset, type and opaqueness.
@@ -91,15 +107,19 @@ impl<'e> Place<'e> {
     }
 }
 
+fn is_coherent(qualifiers: &Qualifiers) -> bool {
+    qualifiers.has(Qualifier::Coherent) || qualifiers.has(Qualifier::Volatile)
+}
+
 impl<'e> Lowerer<'e> {
     pub(super) fn place(&mut self, expr: &Expr) -> Lowering<Place<'e>> {
         let mut place = match (&expr.kind, expr.whole()) {
             (_, Some(whole)) => super::with_stack(|| self.place(whole))?,
             (&ExprKind::Variable(id), _) => {
-                return Ok(Place {
-                    label: (self.module[id].name.clone(), None),
-                    ..self.variable(id)?
-                });
+                let variable = &self.module[id];
+                let (label, is_coherent) =
+                    ((variable.name.clone(), None), is_coherent(&variable.qualifiers));
+                return Ok(Place { label, span: expr.span, is_coherent, ..self.variable(id)? });
             }
             _ => {
                 let values = self.expr(expr)?.to_vec().into();
@@ -113,12 +133,9 @@ impl<'e> Lowerer<'e> {
             (ExprKind::Field(whole, index), Parts::Fields(fields)) => {
                 let (offset, arrangement) = fields[*index].clone();
                 (place.offset, place.arrangement) = (place.offset + offset, arrangement);
-                place.label = (
-                    whole.ty.as_struct().expect("a field is of a struct").fields[*index]
-                        .name
-                        .clone(),
-                    None,
-                );
+                let field = &whole.ty.as_struct().expect("a field is of a struct").fields[*index];
+                place.label = (field.name.clone(), None);
+                place.is_coherent |= is_coherent(&field.qualifiers);
             }
             (ExprKind::Swizzle(_, components), _) => place.pick(components),
             (ExprKind::Index(parts), _) => {
@@ -126,7 +143,7 @@ impl<'e> Lowerer<'e> {
             }
             _ => unreachable!("the checker gave each selection a fitting base"),
         }
-        Ok(place)
+        Ok(Place { span: expr.span, ..place })
     }
 
     fn index(
@@ -279,6 +296,14 @@ impl<'e> Lowerer<'e> {
             let word = |half: u32| {
                 let offset = offset + u64::from(half * high);
                 memories.iter().fold(self.e.uint(0), |rest, &(memory, is_chosen)| {
+                    if self.watches_races {
+                        self.watch(
+                            place,
+                            Access::Read,
+                            (memory, self.address(place, is_chosen), offset),
+                            self.e.uint(0),
+                        );
+                    }
                     is_chosen.select(self.load_word(memory, address, offset, never_changes), rest)
                 })
             };
@@ -343,6 +368,7 @@ impl<'e> Lowerer<'e> {
             for &(memory, is_chosen) in &memories {
                 let address = self.address(place, takes_effect.and(is_chosen));
                 for (word, half) in value.words().into_iter().zip(0..) {
+                    self.watch(place, Access::Write, (memory, address, offset + half * high), word);
                     self.store_word(memory, address, offset + half * high, word);
                 }
             }

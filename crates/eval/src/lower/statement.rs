@@ -1,12 +1,14 @@
 //! Statements.
 
 use glslrun_ir::{Inst, Label, Var};
-use glslrun_parser::Span;
+use glslrun_parser::{Span, Stage};
 
 use super::place::Root;
 use super::{Lowerer, Lowering, with_stack};
-use crate::sites::Event;
+use crate::emit::Val;
+use crate::sites::{Event, Traced};
 use crate::tree::{Case, Expr, Loop, Stmt, Storage, VariableId};
+use crate::types::Type;
 
 /// A loop is unrolled if it has at most this many iterations,
 const UNROLLED_ITERATIONS: usize = 16;
@@ -14,6 +16,13 @@ const UNROLLED_ITERATIONS: usize = 16;
 const UNROLLED_INSTRUCTIONS: usize = 2_000;
 /// while the program is smaller than this.
 const UNROLLED_PROGRAM: usize = 100_000;
+
+fn discards(statements: &[Stmt]) -> bool {
+    statements.iter().any(|statement| match statement {
+        Stmt::If(_, then, otherwise) => with_stack(|| discards(then) || discards(otherwise)),
+        other => matches!(other, Stmt::Discard),
+    })
+}
 
 impl<'e> Lowerer<'e> {
     pub(super) fn statements(&mut self, statements: &[Stmt]) -> Lowering<()> {
@@ -31,16 +40,28 @@ impl<'e> Lowerer<'e> {
             |label: Option<Label>| self.e.ir().jump(label.expect("the checker placed each jump"));
         match statement {
             Stmt::Expr(expr) => _ = self.expr(expr)?,
+            &Stmt::Reached(span) => self.trace(span, Traced::Result, &Type::Void, &[]),
             &Stmt::Declare(id, None) => {
                 let variable = &self.module[id];
                 self.declare(id, Err(self.unwritten(&variable.name, variable.span)))?;
             }
             Stmt::Declare(id, Some(initializer)) => {
-                let values = self.expr(initializer)?;
+                let variable = &self.module[*id];
+                let values = self.expr_for(variable.qualifiers.words, initializer)?;
                 self.declare(*id, Ok(&values))?;
+                self.trace(
+                    variable.span,
+                    Traced::Variable(variable.name.clone()),
+                    &variable.ty,
+                    &values,
+                );
             }
             Stmt::If(condition, then, otherwise) => {
-                let condition = self.condition(condition)?;
+                let decides =
+                    self.module.stage == Stage::Fragment && (discards(then) || discards(otherwise));
+                let outer = std::mem::replace(&mut self.decides_discard, decides);
+                let condition = self.decision(condition)?;
+                self.decides_discard = outer;
                 self.either_way(condition, |this, is_true| {
                     this.statements(if is_true { then } else { otherwise })
                 })?;
@@ -54,7 +75,8 @@ impl<'e> Lowerer<'e> {
                 let (label, result) =
                     self.exits.returns.clone().expect("the checker placed each `return`");
                 if let Some(value) = value {
-                    let values = self.expr(value)?;
+                    let values = self.expr_for(self.exits.result_words, value)?;
+                    self.trace(value.span, Traced::Result, &value.ty, &values);
                     self.store(&result, &values, value.span);
                 }
                 self.e.ir().jump(label);
@@ -63,9 +85,16 @@ impl<'e> Lowerer<'e> {
         Ok(())
     }
 
+    /// The condition of a statement.
+    fn decision(&mut self, condition: &Expr) -> Lowering<Val<'e>> {
+        let value = self.condition(condition)?;
+        self.trace(condition.span, Traced::Condition, &condition.ty, &[value]);
+        Ok(value)
+    }
+
     /// Each case's code follows a block that the test jumps out of, so cases fall through.
     fn switch(&mut self, selector: &Expr, cases: &[Case]) -> Lowering<()> {
-        let selector = self.condition(selector)?;
+        let selector = self.decision(selector)?;
         let end = self.e.ir().begin_block();
         let mut starts: Vec<_> = cases.iter().map(|_| self.e.ir().begin_block()).collect();
         starts.reverse();
@@ -100,7 +129,9 @@ impl<'e> Lowerer<'e> {
     fn repeat(&mut self, repeated: &Loop) -> Lowering<()> {
         let end = self.e.ir().begin_block();
         let outer = (self.exits.breaks.replace(end), self.exits.continues);
+        let traces = std::mem::take(&mut self.traces);
         let iterations = self.iterations(repeated)?;
+        self.traces = traces;
         let start = self.e.ir().size();
         for done in 0..=iterations.unwrap_or(0) {
             let (size, total) = (self.e.ir().size(), iterations.unwrap_or(0));
@@ -127,7 +158,7 @@ impl<'e> Lowerer<'e> {
             if let Some(condition) =
                 repeated.condition.as_ref().filter(|_| is_due && this.e.ir().is_reachable())
             {
-                let stops = !this.condition(condition)?;
+                let stops = !this.decision(condition)?;
                 this.e.ir().jump_if(stops.value, end);
             }
             Ok(())

@@ -18,6 +18,8 @@ pub(super) enum Class {
     /// Stands where `invariant x;` has no type, which the grammar cannot do without.
     MissingType,
     Literal(Literal),
+    /// The one string that GLSL has: the format of `debugPrintfEXT`.
+    Text,
     Qualifier,
     /// Punctuation, or a keyword that is not a type or a one-word qualifier.
     Syntax,
@@ -115,6 +117,9 @@ impl Classifier<'_> {
             Kind::Word => self.word(index),
             Kind::Number => Class::Literal(literal::number(token, self.dialect, self.diagnostics)),
             Kind::Punctuation if !token.text.starts_with('#') => self.punctuation(token),
+            Kind::Quoted if (self.back(2).1, self.back(1).1) == ("debugPrintfEXT", "(") => {
+                Class::Text
+            }
             _ => {
                 self.stray(index);
                 if token.kind != Kind::Quoted {

@@ -45,6 +45,7 @@ impl Converter<'_> {
             g::ExprData::FunCall(callee, args) => self.call(callee, args),
             _ => match first.class {
                 Class::Literal(literal) => ExprKind::Literal(literal),
+                Class::Text => ExprKind::Text(first.text[1..first.text.len() - 1].into()),
                 _ => INVALID,
             },
         };

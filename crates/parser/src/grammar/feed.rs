@@ -63,7 +63,7 @@ fn token(classified: &Classified) -> Token {
         (Class::Name, _) => Token::Identifier(SmolStr::default()),
         (Class::Type, "void") => Token::Void,
         (Class::Type | Class::MissingType, _) => Token::TypeName(SmolStr::default()),
-        (Class::Literal(_), _) => Token::IntConstant(0),
+        (Class::Literal(_) | Class::Text, _) => Token::IntConstant(0),
         (Class::Qualifier, "lowp" | "mediump" | "highp") => Token::HighPrecision,
         // This one is allowed anywhere among the qualifiers, which `invariant` is not.
         (Class::Qualifier, _) => Token::Precise,

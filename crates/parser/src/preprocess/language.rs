@@ -77,7 +77,10 @@ impl Run<'_> {
         let version = self.out.dialect.version();
         let usable = |extension: &Extension| extension.versions().contains(version);
         let affected: Vec<Extension> = match (name.text.as_str(), behaviour) {
-            ("all", "warn" | "disable") => Extension::all().filter(usable).collect(),
+            ("all", "warn" | "disable") => Extension::all()
+                .filter(usable)
+                .filter(|&e| e != Extension::KHR_vulkan_glsl)
+                .collect(),
             ("all", _) => {
                 return self.malformed(span, "#extension all : warn` or `#extension all : disable");
             }

@@ -60,6 +60,8 @@ impl Run<'_> {
             }
             "__FILE__" => Some(self.frame().source_number),
             "__VERSION__" => Some(dialect.version().number().into()),
+            "VULKAN" => dialect.is_vulkan().then_some(100),
+            "GL_KHR_vulkan_glsl" => dialect.is_vulkan().then_some(1),
             _ if !name.starts_with("GL_") => None,
             _ => {
                 let extension = Extension::from_name(name)

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use rayon::prelude::*;
 
+use super::values::*;
 use crate::{
-    Compiler, Engine, Error, Image, Inputs, Result, Stage, Texture, Undefined, Version, codes,
-    files, limits,
+    Compiler, Engine, Error, Image, Inputs, Result, Source, Stage, Texture, Undefined, Version,
+    codes, files, limits,
 };
 
 const EXAMPLES: &str = "\
@@ -20,6 +21,33 @@ Examples:
   glslrun test --update
 
 Exit status: 0 success, 1 the shader's fault, 2 the call's fault, 3 glslrun could not decide.";
+
+const EVAL_EXAMPLES: &str = "\
+Examples:
+  glslrun eval 'uint x = 0xF0u; findLSB(x)'
+  glslrun eval --glsl 300es --mediump 16 'mediump float x = 2049.0; x'
+  glslrun eval --with noise.glsl --uniform 'p=vec2(0.5)' 'uniform vec2 p; noise(p)'";
+const RUN_EXAMPLES: &str = "\
+Examples:
+  glslrun run sum.comp --groups 4 --buffer 'Data={\"values\": [1, 2, 3]}'
+  glslrun run blur.frag --texture photo=photo.png --size 800x600 -o blurred.png
+  glslrun run toy.glsl --frames 0-59 -o frame.png
+  glslrun run mesh.vert mesh.frag --vertices mesh.json --trace --at 120,80";
+const CHECK_EXAMPLES: &str = "\
+Examples:
+  glslrun check shaders --format short
+  glslrun check --link --reflect mesh.vert mesh.frag";
+const COMPAT_EXAMPLES: &str = "\
+Examples:
+  glslrun compat blur.frag
+  glslrun compat shaders --require 330,webgl2,vulkan";
+const TEST_EXAMPLES: &str = "\
+A test is a `void test_*()` function that calls assert, assert_eq or assert_near, a comment such as
+`// glslrun-snapshot NAME: run --size 64x64`, or a .shader_test file.
+
+Examples:
+  glslrun test
+  glslrun test shaders --filter noise --update";
 
 /// Runs, tests and checks GLSL on the CPU, with the same bits on every machine.
 #[derive(Parser)]
@@ -36,25 +64,48 @@ pub struct Cli {
 pub enum Format {
     Text,
     Json,
+    /// Text, with each diagnostic on one `file:line:column` line
+    Short,
+    /// SARIF 2.1.0, for `check` and `compat`
+    Sarif,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Print a snippet's value
+    #[command(after_help = EVAL_EXAMPLES)]
     Eval(Eval),
+    /// Evaluate snippets one after another, keeping what they declare
+    Repl(Repl),
     /// Run a compute shader, a fragment shader over a whole image, or a vertex and fragment pair
+    #[command(after_help = RUN_EXAMPLES)]
     Run(Run),
     /// Accept or reject each shader as a conforming compiler does
+    #[command(after_help = CHECK_EXAMPLES)]
     Check(Check),
     /// Report which versions accept each shader, why the others do not, and what would fix it
+    #[command(after_help = COMPAT_EXAMPLES)]
     Compat(Compat),
     /// Run GLSL unit tests, snapshot tests and .shader_test files
+    #[command(after_help = TEST_EXAMPLES)]
     Test(Test),
     /// Show a built-in's overloads, versions and undefined cases, or explain a diagnostic
     Doc {
         /// A function, a variable or a diagnostic's code; without it, all are listed
         name: Option<String>,
     },
+    /// Print a script that completes glslrun's commands and flags in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Repl {
+    #[command(flatten)]
+    pub language: Language,
+    #[command(flatten)]
+    pub bound: Bound,
+    #[command(flatten)]
+    pub running: Running,
 }
 
 #[derive(Args)]
@@ -62,9 +113,9 @@ pub struct Eval {
     /// Declarations and statements, and then an expression; `-` reads them from standard input
     #[arg(allow_hyphen_values = true)]
     pub snippet: String,
-    /// Make a file's functions callable from the snippet
-    #[arg(long, value_name = "FILE")]
-    pub with: Vec<PathBuf>,
+    /// Show each line that runs, with the values that it gives
+    #[arg(long)]
+    pub trace: bool,
     #[command(flatten)]
     pub language: Language,
     #[command(flatten)]
@@ -96,6 +147,21 @@ pub struct Run {
     /// Write a .png, .exr, .json or .raw file; without it, values are printed
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Write these frames as numbered images, such as out-0007.png
+    #[arg(long, value_name = "FIRST-LAST", value_parser = frames, requires = "output", conflicts_with = "mark")]
+    pub frames: Option<[u32; 2]>,
+    /// The number of frames in a second
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = frame_rate)]
+    pub fps: f64,
+    /// Also write an image with magenta in each pixel that has an undefined result
+    #[arg(long, value_name = "FILE")]
+    pub mark: Option<PathBuf>,
+    /// Show each line that one invocation runs, with the values that it gives
+    #[arg(long)]
+    pub trace: bool,
+    /// The pixel, global invocation, or vertex and instance that is traced and may print [default: the first is traced, and all print]
+    #[arg(long, value_name = "X[,Y,Z]", value_parser = coordinates)]
+    pub at: Option<[u32; 3]>,
     #[command(flatten)]
     pub language: Language,
     #[command(flatten)]
@@ -179,6 +245,12 @@ pub struct Language {
     /// Look for includes in this folder too
     #[arg(short = 'I', value_name = "DIR")]
     folders: Vec<PathBuf>,
+    /// Make a file's functions callable from a snippet, or give a Shadertoy shader its Common tab
+    #[arg(long, value_name = "FILE")]
+    with: Vec<PathBuf>,
+    /// Read GLSL for Vulkan, even if it uses nothing that only Vulkan has
+    #[arg(long)]
+    vulkan: bool,
     /// Silence the warnings or undefined results that have this code
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule)]
     allow: Vec<String>,
@@ -187,7 +259,7 @@ pub struct Language {
 #[derive(Args)]
 #[command(next_help_heading = "Inputs")]
 pub struct Bound {
-    /// Set a uniform or a block's member to a GLSL expression
+    /// Set a uniform, a block's member or a specialization constant to a GLSL expression
     #[arg(long, value_name = "NAME=EXPR", value_parser = assignment)]
     uniform: Vec<(String, String)>,
     /// Fill a block from a JSON object keyed by member, or from @FILE (.json, else raw bytes)
@@ -199,6 +271,9 @@ pub struct Bound {
     /// Change how a texture is sampled, as in tex=filter:nearest,wrap:clamp,mipmap:linear
     #[arg(long, value_name = "NAME=KEY:VALUE,...", value_parser = assignment)]
     sampler: Vec<(String, String)>,
+    /// The clock of Shadertoy and glslViewer shaders [default: 0]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    time: Option<f64>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -206,6 +281,14 @@ enum OnUndefined {
     Error,
     Warn,
     Allow,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Bits {
+    #[value(name = "16")]
+    Half,
+    #[value(name = "32")]
+    Full,
 }
 
 #[derive(Args, Clone, Copy)]
@@ -217,6 +300,9 @@ pub struct Running {
     /// How many loop iterations and calls one invocation may make [default: 10000000]
     #[arg(long, value_name = "N")]
     max_steps: Option<u32>,
+    /// The bits of mediump and lowp operations; phones have 16 [default: 32]
+    #[arg(long, value_enum, value_name = "BITS")]
+    mediump: Option<Bits>,
     /// What runs the shader; it never changes a result [default: auto]
     #[arg(long, value_enum)]
     engine: Option<Engine>,
@@ -231,75 +317,6 @@ pub struct Threads {
     threads: Option<NonZeroUsize>,
 }
 
-fn flattened(error: Error) -> String {
-    error
-        .diagnostics
-        .iter()
-        .flat_map(|d| [d.message().to_owned()].into_iter().chain(d.notes()))
-        .collect::<Vec<_>>()
-        .join("; ")
-}
-
-fn parsed<T: std::str::FromStr<Err = Error>>(text: &str) -> Result<T, String> {
-    text.parse().map_err(flattened)
-}
-
-fn target(text: &str) -> Result<String, String> {
-    crate::compat::target_key(text).map_err(flattened)
-}
-
-fn rule(text: &str) -> Result<String, String> {
-    let unknown = || {
-        flattened(
-            Error::new(codes::USAGE, "there is no such code")
-                .among(text, codes::all().map(|code| code.name)),
-        )
-    };
-    codes::all().any(|code| code.name == text).then(|| text.to_owned()).ok_or_else(unknown)
-}
-
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=')
-        .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
-        .ok_or("it needs a name, `=` and a value")
-}
-
-fn definition(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').unwrap_or((text, "1"));
-    let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name
-            .split('(')
-            .next()
-            .is_some_and(|stem| stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
-    is_name.then(|| (name.to_owned(), value.to_owned())).ok_or("it must start with a macro's name")
-}
-
-fn numbers(text: &str, separators: &[char]) -> Option<Vec<u32>> {
-    text.split(separators)
-        .map(|number| number.trim().parse().ok().filter(|&number| number > 0))
-        .collect()
-}
-
-fn size(text: &str) -> Result<[u32; 2], &'static str> {
-    numbers(text, &['x', 'X'])
-        .and_then(|sides| sides.try_into().ok())
-        .ok_or("it needs a positive width and height, as in 800x600")
-}
-
-fn groups(text: &str) -> Result<[u32; 3], &'static str> {
-    let counts = numbers(text, &[',', 'x'])
-        .filter(|counts| counts.len() <= 3)
-        .ok_or("it needs one to three positive numbers, as in 8,8")?;
-    Ok([0, 1, 2].map(|axis| counts.get(axis).copied().unwrap_or(1)))
-}
-
-fn shard(text: &str) -> Result<[usize; 2], &'static str> {
-    match numbers(text, &['/']).as_deref() {
-        Some(&[index, count]) if index <= count => Ok([index as usize, count as usize]),
-        _ => Err("it needs a share from 1 to the number of shares, as in 2/4"),
-    }
-}
-
 impl Run {
     pub fn keeps_floats(&self) -> bool {
         self.float
@@ -312,17 +329,23 @@ impl Run {
 
 impl Language {
     /// Adds these options to `compiler`. Folders are relative to `base`.
-    pub fn apply(&self, mut compiler: Compiler, base: &Path) -> Compiler {
+    pub fn apply(&self, mut compiler: Compiler, base: &Path) -> Result<Compiler> {
+        compiler.is_vulkan |= self.vulkan;
+        for path in &self.with {
+            compiler = compiler.with(Source::read(super::run::relative(base, path))?);
+        }
         (compiler.version, compiler.stage) =
             (self.glsl.or(compiler.version), self.stage.or(compiler.stage));
         compiler.include_folders.extend(self.folders.iter().map(|folder| base.join(folder)));
         compiler.allowed.extend(self.allow.iter().cloned());
-        self.defines.iter().fold(compiler, |compiler, (name, text)| compiler.define(name, text))
+        Ok(self.defines.iter().fold(compiler, |compiler, (name, text)| compiler.define(name, text)))
     }
 }
 
 impl Running {
-    pub fn apply(&self, compiler: Compiler, mut inputs: Inputs) -> (Compiler, Inputs) {
+    pub fn apply(&self, mut compiler: Compiler, mut inputs: Inputs) -> (Compiler, Inputs) {
+        compiler.has_16_bit_mediump =
+            self.mediump.map_or(compiler.has_16_bit_mediump, |bits| bits == Bits::Half);
         let undefined = self.undefined.map_or(compiler.undefined, |mode| {
             [Undefined::Error, Undefined::Warn, Undefined::Allow][mode as usize]
         });
@@ -375,16 +398,12 @@ impl Bound {
                 )?,
             };
         }
-        if let Some((name, _)) = self
+        let separate = self
             .sampler
             .iter()
-            .find(|(name, _)| self.texture.iter().all(|texture| texture.0 != *name))
-        {
-            return Err(Error::new(
-                codes::USAGE,
-                format!("`--sampler {name}=...` needs a `--texture {name}=FILE`"),
-            ));
-        }
+            .filter(|(name, _)| self.texture.iter().all(|texture| texture.0 != *name));
+        inputs = separate.fold(inputs, |inputs, (name, settings)| inputs.sampler(name, settings));
+        inputs = self.time.into_iter().fold(inputs, Inputs::time);
         for (name, file) in &self.texture {
             let mut settings = self.sampler.iter().filter(|sampler| sampler.0 == *name);
             inputs = inputs.texture(

@@ -20,8 +20,10 @@ fn shaders(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 }
 
 pub fn check(args: &Check) -> Result<Response> {
-    let (compiler, paths) =
-        (args.language.apply(Compiler::new(), Path::new("")), shaders(&args.paths)?);
+    let (compiler, paths) = (
+        args.language.apply(Compiler { lints: true, ..Compiler::new() }, Path::new(""))?,
+        shaders(&args.paths)?,
+    );
     let programs: Vec<&[PathBuf]> = paths.chunks(if args.link { paths.len() } else { 1 }).collect();
     let results =
         args.threads.each(programs.clone(), |paths| -> Result<Outcome<Option<Interface>>> {
@@ -51,13 +53,16 @@ pub fn check(args: &Check) -> Result<Response> {
 
 pub fn compat(args: &Compat, format: Format) -> Result<Response> {
     let (compiler, paths) =
-        (args.language.apply(Compiler::new(), Path::new("")), shaders(&args.paths)?);
+        (args.language.apply(Compiler::new(), Path::new(""))?, shaders(&args.paths)?);
     args.threads.start_pool();
     let results = args.threads.each(paths, |path| compiler.compat(&Source::read(path)?));
     let reports: Vec<&Compatibility> = results.iter().flatten().collect();
     let mut response = match format {
         Format::Text => Response::text(Compatibility::table(&reports)),
         Format::Json => Response::new(String::new(), &json!({"files": reports})),
+        Format::Short | Format::Sarif => {
+            Response::from(reports.iter().flat_map(|report| report.reasons()).collect::<Vec<_>>())
+        }
     };
     for verdict in reports
         .iter()

@@ -3,17 +3,20 @@
 pub(crate) mod args;
 mod check;
 pub(crate) mod output;
+mod repl;
 pub(crate) mod run;
+mod sarif;
+mod values;
 pub(crate) mod walk;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use args::{Cli, Command, Format};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use output::Response;
 
-use crate::{Compiler, Error, Inputs, codes, reference, testing};
+use crate::{Compiler, Error, Inputs, codes, files, reference, testing};
 
 /// Does what the `glslrun` command does with the process's arguments, and gives its exit status.
 pub fn command_line() -> ExitCode {
@@ -28,15 +31,29 @@ pub fn command_line() -> ExitCode {
         Err(error) => error.exit(),
     };
     let here = Path::new("");
+    if matches!(cli.command, Command::Run(_) | Command::Test(_)) {
+        files::tidy_up_when_interrupted();
+    }
     let response = match &cli.command {
-        Command::Eval(eval) => run::eval(eval, Compiler::new(), Inputs::new(), here)
-            .map(|outcome| run::respond_with_value(outcome, cli.format)),
-        Command::Run(run) => {
-            run::run(run, Compiler::new(), Inputs::new(), here, run.keeps_floats())
-                .and_then(|outcome| run::respond_with_product(run, outcome, cli.format))
-        }
         Command::Check(check) => check::check(check),
         Command::Compat(compat) => check::compat(compat, cli.format),
+        _ if cli.format == Format::Sarif => {
+            return Response::from(Error::new(
+                codes::USAGE,
+                "only `check` and `compat` print SARIF",
+            ))
+            .emit(Format::Text);
+        }
+        Command::Repl(repl) => return repl::command(repl, cli.format),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "glslrun", &mut script);
+            let script = files::decode(&script);
+            Ok(Response::new(script.clone(), &serde_json::json!({"script": script})))
+        }
+        Command::Eval(eval) => run::eval(eval, Compiler::new(), Inputs::new(), here)
+            .map(|outcome| run::respond_with_value(outcome, cli.format)),
+        Command::Run(run) => run::command(run, cli.format),
         Command::Test(test) => testing::command(test, cli.format),
         Command::Doc { name } => name
             .as_deref()

@@ -25,12 +25,23 @@ impl From<Error> for Response {
     }
 }
 
+impl From<Vec<Diagnostic>> for Response {
+    fn from(diagnostics: Vec<Diagnostic>) -> Response {
+        Response { diagnostics, ..Response::default() }
+    }
+}
+
 /// Prints diagnostics to standard error, in colour if that is a terminal.
-pub fn show(diagnostics: &[Diagnostic]) {
+pub fn show(diagnostics: &[Diagnostic], format: Format) {
     let mut stderr = anstream::stderr().lock();
     // There is nowhere left to report a failure to write to standard error.
     _ = diagnostics.iter().try_for_each(|diagnostic| {
-        writeln!(stderr, "{}\n", diagnostic.render(&Renderer::styled()))
+        let text = match format {
+            _ if diagnostic.is_line() => diagnostic.to_string() + "\n",
+            Format::Short => diagnostic.one_line() + "\n",
+            _ => diagnostic.render(&Renderer::styled()) + "\n\n",
+        };
+        stderr.write_all(text.as_bytes())
     });
 }
 
@@ -62,8 +73,9 @@ impl Response {
 
     pub fn emit(mut self, format: Format) -> ExitCode {
         let text = match format {
-            Format::Text => {
-                show(&self.diagnostics);
+            Format::Sarif => super::sarif::log(&self.diagnostics).to_string() + "\n",
+            Format::Text | Format::Short => {
+                show(&self.diagnostics, format);
                 std::mem::take(&mut self.text)
             }
             Format::Json => {
@@ -79,7 +91,10 @@ impl Response {
         let mut stdout = io::stdout().lock();
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                show(&Error::file("write to", "standard output".as_ref(), error).diagnostics);
+                show(
+                    &Error::file("write to", "standard output".as_ref(), error).diagnostics,
+                    format,
+                );
                 self.blame(Fault::Caller);
             }
             _ => {}

@@ -4,12 +4,13 @@
 //! attempt is thrown away and they run one after another.
 
 use glslrun_eval::builtins::limit_along;
+use glslrun_eval::link::MAX_WORK_GROUP_INVOCATIONS;
 use glslrun_eval::{Entry, Module};
 use glslrun_parser::Stage;
 use glslrun_vm::{Buffer, Mask};
 
 use super::kernel::{Kernel, Order, Shape};
-use super::reports::{Invocation, Observations};
+use super::observations::{Invocation, Observations};
 use super::state::State;
 use super::workers::{Halt, Job, Worker};
 use super::{Budget, Program};
@@ -49,7 +50,17 @@ impl Grid {
             );
             return Err(Error::new(codes::LIMIT, message));
         }
-        Ok(Grid { groups, size: module.input_layout().local_size().unwrap_or([1; 3]) })
+        let size = module.input_layout().local_size().unwrap_or([1; 3]);
+        if volume(size) > MAX_WORK_GROUP_INVOCATIONS.into() {
+            return Err(Error::new(
+                codes::INPUT,
+                format!(
+                    "a work group may have {MAX_WORK_GROUP_INVOCATIONS} invocations, not {}",
+                    volume(size)
+                ),
+            ));
+        }
+        Ok(Grid { groups, size })
     }
 
     pub fn invocations(&self) -> u64 {

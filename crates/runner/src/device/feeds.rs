@@ -23,6 +23,11 @@ pub enum Feed {
     Flat(usize),
     Perspective(usize),
     Linear(usize),
+    /// Whether a vertex of the primitive, from the `first` on, left the word unset.
+    Unset {
+        word: usize,
+        first: usize,
+    },
 }
 
 /// Four fragments of one primitive: two in a row, and then the two above them.
@@ -126,6 +131,12 @@ impl Feed {
                         / size;
                     ((0.5 + [along, -along][axis]) as f32).to_bits()
                 })
+            }),
+            Feed::Unset { word, first } => fill(lanes, quads, |quad| {
+                [quad.primitive.vertices[first..]
+                    .iter()
+                    .any(|&vertex| shaded.is_unset(vertex, word))
+                    .into(); 4]
             }),
             Feed::Flat(word) => {
                 fill(lanes, quads, |quad| [shaded.vertex(quad.primitive.vertices[2])[word]; 4])

@@ -6,8 +6,8 @@ use glslrun_vm::Mask;
 
 use super::feeds::{Feed, Quad, Shares};
 use super::kernel::Kernel;
+use super::observations::Invocation;
 use super::raster::{Primitive, per_corner};
-use super::reports::Invocation;
 use super::vertices::Shaded;
 use super::workers::{Halt, Worker};
 
@@ -48,6 +48,8 @@ pub struct Band<'f> {
     pub colors: Vec<(&'f mut [u32], usize)>,
     /// A fragment passes if it is nearer.
     pub depths: Option<&'f mut [f32]>,
+    /// Set for each pixel that has something to report.
+    pub marks: Option<&'f mut [bool]>,
     /// The primitives that reach into it, in order.
     pub primitives: Vec<usize>,
 }
@@ -198,6 +200,10 @@ impl<'a> Painter<'a, '_> {
         };
         let all = kernel.lowered.reads_neighbours.then(|| Mask::first(4 * quads.len()));
         worker.run(all.as_ref().unwrap_or(&covered), 0, who)?;
+        for lane in worker.seen.affected.iter() {
+            let place = self.places(&quads[lane / 4])[lane % 4];
+            self.band.marks.iter_mut().for_each(|marks| marks[place] = true);
+        }
         worker.simd.run(
             #[inline(always)]
             || self.write(&worker.ports, &mut quads),

@@ -9,7 +9,7 @@ use glslrun_eval::{Entry, Module};
 use glslrun_vm::{Buffer, Mask};
 
 use super::kernel::{Kernel, Shape};
-use super::reports::Invocation;
+use super::observations::Invocation;
 use super::state::State;
 use super::workers::{Job, Worker};
 use super::{Budget, Program};

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock, PoisonError};
 
 use glslrun_eval::resources::UNIFORM_SLOT;
-use glslrun_eval::{Bindings, Entry, Lowered, Module, Options, format::Format};
+use glslrun_eval::{Bindings, Entry, Lowered, Module, Options, VariableId, format::Format};
 use glslrun_ir::{Inst, Memory};
 use glslrun_native::Routine;
 use glslrun_parser::Stage;
@@ -41,6 +41,9 @@ pub struct Shape {
     /// The most units of work that there is a use for in one batch.
     pub most_units: usize,
     pub order: Order,
+    /// These two are as in [`Options`].
+    pub hunts: bool,
+    pub doubtful_inputs: Vec<(VariableId, usize)>,
 }
 
 pub struct Kernel {
@@ -56,12 +59,22 @@ pub struct Kernel {
     /// The buffer slots that it touches, each with whether it writes to it.
     slots: Vec<(usize, bool)>,
     pub reads_what_it_writes: bool,
+    pub traces: bool,
 }
 
 impl Shape {
     pub fn new(stage: Stage, entry: Entry, lanes_per_unit: usize, most_units: usize) -> Shape {
         let most_units = most_units.clamp(1, (LANES / lanes_per_unit).max(1));
-        Shape { stage, entry, targets: Vec::new(), lanes_per_unit, most_units, order: Order::Kept }
+        Shape {
+            stage,
+            entry,
+            targets: Vec::new(),
+            lanes_per_unit,
+            most_units,
+            order: Order::Kept,
+            hunts: false,
+            doubtful_inputs: Vec::new(),
+        }
     }
 }
 
@@ -90,12 +103,16 @@ impl Program {
         let options = Options {
             entry: shape.entry,
             tracks_undefined: self.compiler.undefined != Undefined::Allow,
-            allowed: self.compiler.allowed.clone(),
+            allowed: self.allowances.0.clone(),
+            hunts: shape.hunts,
+            traces: self.compiler.traces,
+            has_16_bit_mediump: self.compiler.has_16_bit_mediump,
+            doubtful_inputs: shape.doubtful_inputs.clone(),
             targets: shape.targets.clone(),
         };
         let lowered = glslrun_eval::lower(module, &self.resources, &bindings, &options)
             .map_err(|error| self.fail(*error))?;
-        let kernel = Arc::new(Kernel::new(shape, bindings, lowered)?);
+        let kernel = Arc::new(Kernel::new(shape, bindings, lowered, options.traces)?);
         let mut cache = cache();
         cache.truncate(CACHED_KERNELS);
         cache.insert(0, kernel.clone());
@@ -104,7 +121,7 @@ impl Program {
 }
 
 impl Kernel {
-    fn new(shape: Shape, bindings: Bindings, lowered: Lowered) -> Result<Kernel> {
+    fn new(shape: Shape, bindings: Bindings, mut lowered: Lowered, traces: bool) -> Result<Kernel> {
         let (program, written) = (&lowered.program, lowered.program.written_memories());
         let slot_of = |(memory, &is_written): (&Memory, &bool)| {
             if let Memory::Buffer { slot } = *memory {
@@ -126,6 +143,17 @@ impl Kernel {
         } else {
             shape.order
         };
+        // There is no race in a buffer that is not written, or in which no word is used twice.
+        let can_race = |(memory, is_written): (&Memory, bool)| {
+            is_written && (order != Order::Once || !matches!(memory, Memory::Buffer { .. }))
+        };
+        let can_race: Vec<_> = program.memories.iter().zip(written).map(can_race).collect();
+        for function in &mut lowered.program.functions {
+            function.body.retain(
+                |inst| !matches!(inst, Inst::Watch { memory, .. } if !can_race[memory.index()]),
+            );
+        }
+        let program = &lowered.program;
         let is_alone = order == Order::Kept && slots.iter().any(|slot| slot.1);
         let mut units = if is_alone { 1 } else { shape.most_units };
         let mut executable = Executable::new(program, units, shape.lanes_per_unit);
@@ -150,6 +178,7 @@ impl Kernel {
             units,
             slots,
             reads_what_it_writes,
+            traces,
         })
     }
 

@@ -6,6 +6,7 @@ mod feeds;
 mod fragments;
 pub mod invoke;
 pub mod kernel;
+mod observations;
 mod raster;
 mod reports;
 pub mod state;
@@ -19,6 +20,7 @@ use glslrun_eval::Module;
 use glslrun_eval::resources::Resources;
 use glslrun_parser::{SourceMap, Stage};
 
+use crate::allow::Allowances;
 use crate::{Compiler, Diagnostic, Engine, Error, Result, codes, limits};
 
 /// A linked program, with the kernels that have been made from it.
@@ -27,6 +29,7 @@ pub struct Program {
     pub resources: Resources,
     pub sources: Arc<SourceMap>,
     pub compiler: Compiler,
+    pub allowances: Allowances,
     kernels: Mutex<Vec<Arc<kernel::Kernel>>>,
 }
 
@@ -37,11 +40,20 @@ pub struct Budget {
     pub threads: Option<usize>,
     pub steps: u32,
     pub engine: Engine,
+    /// The only invocation that prints.
+    pub focus: Option<[u32; 3]>,
+    pub shows_progress: bool,
 }
 
 impl Default for Budget {
     fn default() -> Budget {
-        Budget { threads: None, steps: limits::DEFAULT_STEPS, engine: Engine::Auto }
+        Budget {
+            threads: None,
+            steps: limits::DEFAULT_STEPS,
+            engine: Engine::Auto,
+            focus: None,
+            shows_progress: false,
+        }
     }
 }
 
@@ -49,6 +61,7 @@ impl Program {
     pub fn new(modules: Vec<Module>, sources: Arc<SourceMap>, compiler: &Compiler) -> Program {
         let compiler = Compiler { libraries: Vec::new(), ..compiler.clone() };
         Program {
+            allowances: Allowances::new(&compiler.allowed, &sources),
             resources: Resources::new(&modules),
             modules,
             sources,
@@ -59,6 +72,10 @@ impl Program {
 
     pub fn stage(&self, stage: Stage) -> Option<&Module> {
         self.modules.iter().find(|module| module.stage == stage)
+    }
+
+    pub fn is_vulkan(&self) -> bool {
+        self.modules.iter().any(Module::is_vulkan)
     }
 
     /// The module of a stage that is about to run from its `main`.

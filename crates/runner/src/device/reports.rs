@@ -1,119 +1,25 @@
 //! Turns what a run saw into diagnostics: one for each place, however many invocations hit it.
 
-use std::collections::BTreeMap;
-use std::fmt;
-
-use glslrun_eval::sites::{Event, SiteInfo};
-use glslrun_eval::{Assertion, print, rules};
-use glslrun_ir::Site;
-use glslrun_parser::{Diagnostic as Inner, Severity};
-use glslrun_vm::{Finding, Machine, Record};
+use glslrun_eval::sites::{Event, SiteInfo, Traced};
+use glslrun_eval::{Assertion, Type, print, rules};
+use glslrun_ir::{Access, Site};
+use glslrun_parser::{Code, Diagnostic as Inner, Severity};
+use glslrun_vm::{MAX_RECORDS, OTHER_UNIT, Record};
 
 use super::kernel::Kernel;
+use super::observations::{Invocation, Observations, Sighting, Tally};
 use super::workers::Halt;
 use super::{Budget, Program};
 use crate::{Diagnostic, Error, Undefined, codes};
 
 const SHOWN_CALLERS: usize = 6;
-
-/// Invocations sort in the order in which they count as running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Invocation {
-    Only,
-    Call(usize),
-    Compute { index: u64, id: [u32; 3] },
-    Vertex { instance: u32, index: u32 },
-    Pixel { y: u32, x: u32 },
-}
-
-impl Invocation {
-    fn plural(self) -> &'static str {
-        match self {
-            Invocation::Only | Invocation::Compute { .. } => "invocations",
-            Invocation::Call(_) => "calls",
-            Invocation::Vertex { .. } => "vertices",
-            Invocation::Pixel { .. } => "fragments",
-        }
-    }
-}
-
-impl fmt::Display for Invocation {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Invocation::Only => f.write_str("the invocation"),
-            Invocation::Call(index) => write!(f, "call {index}"),
-            Invocation::Compute { id: [x, y, z], .. } => write!(f, "invocation ({x}, {y}, {z})"),
-            Invocation::Vertex { instance: 0, index } => write!(f, "vertex {index}"),
-            Invocation::Vertex { instance, index } => {
-                write!(f, "vertex {index} of instance {instance}")
-            }
-            Invocation::Pixel { x, y } => write!(f, "pixel ({x}, {y})"),
-        }
-    }
-}
-
-#[derive(Clone)]
-enum Sighting {
-    Undefined(Finding),
-    Logged(Record),
-}
-
-struct Tally {
-    first: Invocation,
-    sighting: Sighting,
-    count: u64,
-}
-
-#[derive(Default)]
-pub struct Observations {
-    by_place: BTreeMap<Site, Tally>,
-}
-
-impl Observations {
-    pub fn observe(
-        &mut self,
-        kernel: &Kernel,
-        machine: &Machine,
-        who: impl Fn(usize) -> Option<Invocation>,
-    ) {
-        let place = |site: Site| kernel.lowered.program.places[site.index()];
-        for finding in machine.findings() {
-            // What only a discarded fragment's outputs would have shown is never reported.
-            let Some(first) = who(finding.lane) else { continue };
-            self.add(
-                place(finding.origin),
-                Tally { first, sighting: Sighting::Undefined(finding.clone()), count: 1 },
-            );
-        }
-        for record in machine.log() {
-            let Some(first) = who(record.lane) else { continue };
-            self.add(
-                place(record.site),
-                Tally { first, sighting: Sighting::Logged(record.clone()), count: 1 },
-            );
-        }
-    }
-
-    fn add(&mut self, place: Site, tally: Tally) {
-        let merged = match self.by_place.remove(&place) {
-            Some(earlier) if earlier.first <= tally.first => {
-                Tally { count: earlier.count + tally.count, ..earlier }
-            }
-            earlier => {
-                Tally { count: earlier.map_or(0, |earlier| earlier.count) + tally.count, ..tally }
-            }
-        };
-        self.by_place.insert(place, merged);
-    }
-
-    pub fn merge(&mut self, other: Observations) {
-        other.by_place.into_iter().for_each(|(place, tally)| self.add(place, tally));
-    }
-}
+/// Of a traced line.
+const SHOWN_CHARACTERS: usize = 120;
 
 impl Program {
     /// `total` is the number of invocations that ran.
-    pub fn report(&self, kernel: &Kernel, seen: Observations, total: u64) -> Vec<Diagnostic> {
+    pub fn report(&self, kernel: &Kernel, mut seen: Observations, total: u64) -> Vec<Diagnostic> {
+        seen.settle();
         let site = |site: Site| &kernel.lowered.sites[site.index()];
         let described = seen.by_place.into_values().map(|Tally { first, sighting, count }| {
             let mut facts = Vec::new();
@@ -124,17 +30,25 @@ impl Program {
                 ]);
             }
             let (info, mut diagnostic) = match &sighting {
-                Sighting::Logged(record) => {
+                Sighting::FailedAssertion(record) => {
                     (site(record.site), self.failed_assertion(site(record.site), &record.values))
+                }
+                Sighting::Undefined(finding)
+                    if matches!(site(finding.origin).event, Event::Access(..)) =>
+                {
+                    (
+                        site(finding.origin),
+                        self.race([finding.origin, finding.used_at].map(site), finding.detail),
+                    )
                 }
                 Sighting::Undefined(finding) => {
                     if let SiteInfo { event: Event::Use(purpose), span, .. } = site(finding.used_at)
                     {
-                        facts.push(format!(
-                            "{} at {}",
-                            purpose.describe(finding.detail),
-                            self.sources.describe(*span)
-                        ));
+                        facts.extend(
+                            purpose
+                                .describe(finding.detail)
+                                .map(|how| format!("{how} at {}", self.sources.describe(*span))),
+                        );
                     }
                     (
                         site(finding.origin),
@@ -146,10 +60,99 @@ impl Program {
             self.add_callers(&mut diagnostic, info);
             self.locate(diagnostic)
         });
-        let mut diagnostics: Vec<_> =
-            described.filter(|d| !d.is_undefined_result() || !self.compiler.silences(d)).collect();
+        let mut diagnostics: Vec<_> = described.collect();
         diagnostics.sort_by_key(Diagnostic::span);
+        diagnostics.splice(..0, self.lines(kernel, &seen.lines));
         diagnostics
+    }
+
+    /// A note for each print, and one for each visit of a trace to a line.
+    fn lines(&self, kernel: &Kernel, lines: &[(Invocation, Record)]) -> Vec<Diagnostic> {
+        let (mut notes, mut visit) = (Vec::<Inner>::new(), Vec::new());
+        for (who, Record { site, values, .. }) in lines {
+            let SiteInfo { span, event, .. } = &kernel.lowered.sites[site.index()];
+            let note =
+                |code, text| Inner { severity: Severity::Note, ..Inner::error(code, *span, text) };
+            match event {
+                Event::Print(template) => {
+                    let who =
+                        if *who == Invocation::Only { String::new() } else { format!("{who}: ") };
+                    notes.push(note(
+                        codes::PRINT,
+                        who + template.fill(values).trim_end_matches('\n'),
+                    ));
+                    visit.clear();
+                }
+                Event::Trace(what, ty) => {
+                    let file = self.sources.file_of(*span);
+                    let line = file.line_range(file.line(span.start));
+                    let (first, text) =
+                        (file.start + line.start as u32, file.text[line.clone()].trim());
+                    if visit.contains(span)
+                        || visit.first().is_none_or(|other| {
+                            !(first..=first + line.len() as u32).contains(&other.start)
+                        })
+                    {
+                        visit.clear();
+                        notes.push(note(
+                            codes::TRACE,
+                            text.chars().take(SHOWN_CHARACTERS).collect(),
+                        ));
+                    }
+                    visit.push(*span);
+                    let (value, line) = (
+                        print::expression(ty, values),
+                        notes.last_mut().expect("the visit has a note"),
+                    );
+                    line.notes.extend((*ty != Type::Void).then(|| match what {
+                        Traced::Variable(name) => format!("{name} = {value}"),
+                        Traced::Target(span) => format!("{} = {value}", self.sources.text(*span)),
+                        Traced::Condition => value,
+                        Traced::Result => format!("returns {value}"),
+                    }));
+                }
+                _ => unreachable!("nothing else logs lines"),
+            }
+        }
+        if lines.len() == MAX_RECORDS {
+            notes.push(Inner::warning(
+                codes::LIMIT,
+                None,
+                format!("a run prints and traces no more than {MAX_RECORDS} times"),
+            ));
+        }
+        notes
+            .into_iter()
+            .map(|note| self.locate(note))
+            .filter(|note| !self.allowances.silence(note))
+            .collect()
+    }
+
+    /// `rival` is the other invocation's index in the work group.
+    fn race(&self, [own, other]: [&SiteInfo; 2], rival: u32) -> Inner {
+        let verb = |site: &SiteInfo| match site.event {
+            Event::Access(Access::Read, _) => "reads",
+            Event::Access(Access::Write, _) => "writes",
+            _ => "atomically updates",
+        };
+        let Event::Access(_, name) = &own.event else { unreachable!("a race is between accesses") };
+        let (who, advice) = match rival {
+            OTHER_UNIT => (
+                "another work group".to_owned(),
+                "nothing orders work groups; use atomics, or a second dispatch",
+            ),
+            _ => (
+                format!("local invocation {rival}"),
+                "put a `barrier()` between the two, or make both atomic",
+            ),
+        };
+        let mut diagnostic = self.undefined(
+            rules::RACE,
+            own,
+            format!("this {} a word of `{name}` that {who} {}", verb(own), verb(other)),
+        );
+        diagnostic.label(other.span, format!("{who} {} it here", verb(other))).help(advice);
+        diagnostic
     }
 
     fn add_callers(&self, diagnostic: &mut Inner, info: &SiteInfo) {
@@ -169,13 +172,13 @@ impl Program {
         let Event::Undefined { rule, .. } = info.event else {
             unreachable!("an origin is a flag's site")
         };
+        self.undefined(rule, info, info.event.describe(operands))
+    }
+
+    fn undefined(&self, rule: &'static Code, info: &SiteInfo, message: String) -> Inner {
         let is_error =
             self.compiler.undefined == Undefined::Error && !rules::ONLY_WARN.contains(&rule);
-        let diagnostic = Inner::error(
-            rule,
-            info.span,
-            format!("undefined result: {}", info.event.describe(operands)),
-        );
+        let diagnostic = Inner::error(rule, info.span, format!("undefined result: {message}"));
         Inner { severity: if is_error { Severity::Error } else { Severity::Warning }, ..diagnostic }
     }
 

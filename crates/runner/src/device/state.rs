@@ -114,8 +114,13 @@ impl State {
             .flat_map(|block| (0..block.elements.len() as u32).map(move |n| (block, n)))
         {
             let slot = match block.binding {
+                // In Vulkan, an array of blocks has one binding.
                 Some(first) => *bound
-                    .entry((block.storage as u8, first + element))
+                    .entry((
+                        block.storage as u8,
+                        block.set,
+                        block.set.map_or([first + element, 0], |_| [first, element]),
+                    ))
                     .or_insert_with(|| state.add(Slot::default())),
                 None => state.add(Slot::default()),
             };

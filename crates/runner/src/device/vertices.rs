@@ -8,7 +8,7 @@ use glslrun_vm::Mask;
 use smallvec::{SmallVec, smallvec};
 
 use super::kernel::Shape;
-use super::reports::Invocation;
+use super::observations::Invocation;
 use super::state::State;
 use super::workers::{Job, Worker};
 use super::{Budget, Program};
@@ -204,13 +204,22 @@ impl Fetch<'_> {
 }
 
 /// The outputs of every vertex of every instance.
+#[derive(Default)]
 pub struct Shaded {
     pub ports: Vec<Port>,
+    /// Where a vertex has a bit for each word that the shader did not write.
+    pub unset: std::ops::Range<usize>,
     pub stride: usize,
     pub words: Vec<u32>,
 }
 
 impl Shaded {
+    pub fn is_unset(&self, vertex: usize, word: usize) -> bool {
+        self.vertex(vertex)[self.unset.clone()]
+            .get(word / 32)
+            .is_some_and(|bits| bits >> (word % 32) & 1 != 0)
+    }
+
     pub fn vertex(&self, index: usize) -> &[u32] {
         &self.words[index * self.stride..][..self.stride]
     }
@@ -228,7 +237,7 @@ impl Program {
         let kernel =
             self.kernel(module, state, Shape::new(Stage::Vertex, Entry::Main, 1, count))?;
         let (lowered, buffers) = (&kernel.lowered, kernel.buffers(state)?);
-        let outputs = lowered.outputs.last().map_or(0, |port| port.words.end);
+        let outputs = lowered.program.entry().results.len();
         let stride = outputs.max(1);
         if count > limits::VERTICES || count * stride > limits::DATA_BYTES / 4 {
             return Err(Error::new(
@@ -275,7 +284,7 @@ impl Program {
             .map_err(|halt| self.halted(&kernel, halt, budget))?;
         kernel.commit(buffers, state);
         Outcome::new(
-            Shaded { ports: lowered.outputs.clone(), stride, words },
+            Shaded { ports: lowered.outputs.clone(), unset: lowered.unset.clone(), stride, words },
             self.report(&kernel, seen, count as u64),
         )
     }

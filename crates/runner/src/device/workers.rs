@@ -9,7 +9,8 @@ use glslrun_vm::{Batch, Buffer, Machine, Mask, Ports, Simd, Stop};
 
 use super::Budget;
 use super::kernel::{Kernel, Order};
-use super::reports::{Invocation, Observations};
+use super::observations::{Invocation, Observations};
+use crate::progress::Progress;
 use crate::{Engine, limits};
 
 /// A thread stops trying native code after it has declined this many more batches than it ran.
@@ -40,7 +41,7 @@ pub struct Worker<'k> {
     machine: Option<Machine<'k>>,
     native: Option<Runner<'k>>,
     declined: u32,
-    seen: Observations,
+    pub seen: Observations,
 }
 
 impl<'k> Worker<'k> {
@@ -67,6 +68,7 @@ impl<'k> Worker<'k> {
         who: impl Fn(usize) -> Option<Invocation>,
     ) -> Result<(), Halt> {
         let Job { kernel, buffers, budget, .. } = self.job;
+        self.seen.affected.clear();
         if let Some(native) = self.native.as_mut().filter(|_| self.declined < DECLINED_BATCHES) {
             match native.run(lanes, budget.steps, &mut self.ports) {
                 Ok(()) => {
@@ -79,9 +81,22 @@ impl<'k> Worker<'k> {
         }
         let machine =
             self.machine.get_or_insert_with(|| Machine::new(&kernel.executable, self.simd));
-        let batch = Batch { lanes, buffers, first_unit, budget: budget.steps, loggers: lanes };
+        let focus = budget.focus.or(kernel.traces.then_some([0; 3]));
+        let chosen: Option<Mask> = focus.map(|focus| {
+            lanes
+                .iter()
+                .filter(|&lane| who(lane).is_some_and(|who| who.coordinates() == focus))
+                .collect()
+        });
+        let batch = Batch {
+            lanes,
+            buffers,
+            first_unit,
+            budget: budget.steps,
+            loggers: chosen.as_ref().unwrap_or(lanes),
+        };
         match machine.run(&batch, &mut self.ports) {
-            Ok(()) => self.seen.observe(kernel, machine, who),
+            Ok(()) => self.seen.observe(kernel, machine, &self.ports.finished, who),
             Err(Stop::OutOfSteps { lane, site }) => return Err(Halt::OutOfSteps(site, who(lane))),
             Err(Stop::Conflict) => return Err(Halt::Conflict),
         }
@@ -106,7 +121,10 @@ impl Job<'_> {
         tasks: impl ExactSizeIterator<Item = T> + Send,
         work: impl Fn(&mut Worker, T) -> Result<(), Halt> + Sync,
     ) -> Result<Observations, Halt> {
-        let threads = self.threads(tasks.len());
+        let (threads, progress) = (
+            self.threads(tasks.len()),
+            self.budget.shows_progress.then(|| Progress::new(tasks.len())),
+        );
         let (tasks, has_halted) = (Mutex::new(tasks.enumerate()), AtomicBool::new(false));
         let labour = || {
             let mut worker = Worker::new(self);
@@ -115,6 +133,7 @@ impl Job<'_> {
                 work(&mut worker, task)
                     .inspect_err(|_| has_halted.store(true, Relaxed))
                     .map_err(|halt| (index, halt))?;
+                progress.iter().for_each(Progress::advance);
             }
             Ok(worker.seen)
         };

@@ -175,8 +175,12 @@ impl Context<'_> {
             self.depths.resize(size[0] as usize * size[1] as usize, self.clear_depth);
         }
         let targets = vec![(0, format, texture.as_deref_mut().unwrap_or(&mut self.window))];
-        let framebuffer =
-            Framebuffer { size, targets, depths: self.tests_depth.then_some(&mut self.depths) };
+        let framebuffer = Framebuffer {
+            marks: None,
+            size,
+            targets,
+            depths: self.tests_depth.then_some(&mut self.depths),
+        };
         let drawn =
             self.program.draw(&mut self.state, framebuffer, Some(&vertices), self.budget)?;
         slot.zip(texture)

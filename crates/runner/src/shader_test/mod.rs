@@ -20,7 +20,7 @@ use script::{Line, Script};
 use crate::device::state::State;
 use crate::device::vertices::Attribute;
 use crate::device::{Budget, Program};
-use crate::front::{Front, Request};
+use crate::front::{Api, Front, Request};
 use crate::{Compiler, Diagnostic, Error, Fault, Outcome, Result, Source, Stage, codes};
 
 const PASSTHROUGH: &str = "#if __VERSION__ >= 130\nin vec4 piglit_vertex;\n#else\nattribute vec4 piglit_vertex;\n#endif\n\
@@ -107,6 +107,7 @@ pub fn run(source: &Source, compiler: &Compiler, budget: Budget) -> Result<Outco
             &Request {
                 profile: Some(script.profile),
                 extensions: script.extensions,
+                api: Some(Api::OpenGl),
                 ..Request::new(&source, stage.inner(), &compiler)
             },
         );

@@ -7,7 +7,7 @@ use glslrun_parser::Stage;
 use super::words::{Words, malformed, unsupported};
 use super::{Context, Failure, Stop};
 use crate::device::state::{Location, Slot};
-use crate::{codes, inputs, limits};
+use crate::{binding, codes, limits};
 
 const STAGES: [(&str, Stage); 3] = [
     ("GL_VERTEX_SHADER", Stage::Vertex),
@@ -76,7 +76,7 @@ impl Context<'_> {
         let (stage, name) = (words.one_of(&STAGES)?, words.word()?);
         let location = self.locate(name, Some(stage))?;
         let module = self.program.modules.iter().filter(|module| module.stage == stage);
-        let function = inputs::subroutine(module, &location.ty.to_string(), words.word()?)?;
+        let function = binding::subroutine(module, &location.ty.to_string(), words.word()?)?;
         self.state.write(&location, &function.bits);
         Ok(())
     }

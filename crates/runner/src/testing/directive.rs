@@ -81,8 +81,8 @@ fn parse(command: &str, file: &str) -> Result<Line, String> {
         _ if line.tolerance.is_nan() || line.tolerance < 0.0 => {
             Err("a tolerance cannot be negative".into())
         }
-        Action::Run(run) if run.output.is_some() => {
-            Err("a snapshot chooses its own file, so it takes no `--output`".into())
+        Action::Run(run) if run.output.is_some() || run.mark.is_some() => {
+            Err("a snapshot chooses its own file, so it takes no `--output` or `--mark`".into())
         }
         Action::Eval(eval) if ["", "-"].contains(&eval.snippet.as_str()) => {
             Err("`eval` needs a snippet".into())
@@ -154,14 +154,12 @@ impl Directive {
             Action::Eval(eval) => run::eval(eval, compiler, inputs, &self.folder)?
                 .map(|value| Content::Text(value.annotated())),
             Action::Run(args) => {
-                run::run(args, compiler, inputs, &self.folder, args.float)?.map(|product| {
-                    match product {
-                        Product::Image(image) => Content::Image(image),
-                        Product::Memory(memory) if memory.values().is_empty() => memory
-                            .first_image()
-                            .map_or(Content::Text(String::new()), Content::Image),
-                        product => Content::Text(product.text()),
+                run::run(args, compiler, inputs, &self.folder)?.map(|product| match product {
+                    Product::Image(image) => Content::Image(image),
+                    Product::Memory(memory) if memory.values().is_empty() => {
+                        memory.first_image().map_or(Content::Text(String::new()), Content::Image)
                     }
+                    product => Content::Text(product.text()),
                 })
             }
         })

@@ -5,7 +5,6 @@ mod discover;
 mod report;
 mod snapshot;
 
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -14,6 +13,7 @@ use discover::{Job, Test};
 use crate::cli::args::{self, Format};
 use crate::cli::output::Response;
 use crate::cli::walk;
+use crate::progress::Progress;
 use crate::{Compiler, Error, Function, Inputs, Outcome, Result, Undefined, codes, shader_test};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
@@ -60,8 +60,9 @@ fn roots(args: &args::Test) -> Vec<PathBuf> {
 }
 
 fn run_once(args: &args::Test, format: Format) -> Result<Response> {
-    let compiler =
-        args.language.apply(Compiler::new().undefined(Undefined::Error).testing(), Path::new(""));
+    let compiler = args
+        .language
+        .apply(Compiler::new().undefined(Undefined::Error).testing(), Path::new(""))?;
     let (compiler, inputs) = args.running.apply(compiler, Inputs::new());
     let (runner, started) = (Runner { compiler, inputs, updates: args.update }, Instant::now());
     let files = walk::find(&roots(args), discover::may_hold_tests)?;
@@ -88,18 +89,14 @@ fn run_once(args: &args::Test, format: Format) -> Result<Response> {
     if args.list {
         return Ok(report::list(&tests));
     }
-    let progress = if std::io::stderr().is_terminal() {
-        indicatif::ProgressBar::new(tests.len() as u64)
-    } else {
-        indicatif::ProgressBar::hidden()
-    };
+    let progress = Progress::new(tests.len());
     let finished = args.running.threads.each(tests, |test| {
         let started = Instant::now();
         let result = runner.run(&test);
-        progress.inc(1);
+        progress.advance();
         Finished { test, result, duration: started.elapsed() }
     });
-    progress.finish_and_clear();
+    drop(progress);
     let mut response = report::respond(&finished, started.elapsed(), format);
     response.diagnostics.extend(unused);
     if let Some(Err(error)) = args.junit.as_ref().map(|path| report::write_junit(&finished, path)) {

@@ -59,7 +59,7 @@ pub(super) fn respond(finished: &[Finished], duration: Duration, format: Format)
                 &json!({"tests": tests.collect::<Vec<_>>(), "summary": summary}),
             )
         }
-        Format::Text => {
+        _ => {
             let shown = |done: &Finished| {
                 if done.result.is_ok() {
                     done.status().replace("passed", "ok")

@@ -205,14 +205,8 @@ impl Snapshot {
         if !shows_difference {
             return Ok(Some(error));
         }
-        let mut marked: Vec<u8> = new
-            .to_rgba8()
-            .chunks(4)
-            .flat_map(|pixel| [pixel[0] / 4, pixel[1] / 4, pixel[2] / 4, 255])
-            .collect();
-        wrong.iter().for_each(|index| marked[4 * index..][..3].copy_from_slice(&[255, 0, 255]));
         let saved = self.save(
-            &Content::Image(Image::from_rgba8(new.width, new.height, &marked)?),
+            &Content::Image(new.marked(|index| wrong.binary_search(&index).is_ok())),
             "diff.png",
         )?;
         Ok(Some(error.note(format!("`{}` marks them in magenta", saved.display()))))

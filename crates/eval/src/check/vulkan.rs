@@ -1,0 +1,216 @@
+//! What `GL_KHR_vulkan_glsl` changes, beyond which names exist.
+
+use glslrun_parser::ast::Qualifier;
+use glslrun_parser::{Extension, Span};
+
+use super::Checker;
+use crate::builtins::{limit_along, overloads};
+use crate::codes;
+use crate::link::MAX_WORK_GROUP_INVOCATIONS;
+use crate::qualifiers::{Key, Layout, Setting};
+use crate::tree::{Expr, ExprKind, Module, Storage, Variable, VariableId};
+use crate::types::{Scalar, TextureKind, TextureType, Type};
+
+/// The value that the host gives the specialization constants of one id.
+#[derive(Clone, Copy, Debug)]
+pub struct Specialization {
+    pub id: u32,
+    pub scalar: Scalar,
+    pub bits: u64,
+}
+
+impl Module {
+    pub fn is_vulkan(&self) -> bool {
+        self.units.iter().any(|unit| unit.dialect.is_vulkan())
+    }
+
+    /// Each specialization constant's name, id and type. A work group's sizes are named after
+    /// their qualifiers.
+    pub fn specialization_constants(&self) -> Vec<(&str, u32, Type)> {
+        let named = self.globals().filter_map(|(_, constant)| {
+            Some((
+                constant.name.as_str(),
+                constant.qualifiers.layout.number(Key::ConstantId)?,
+                constant.ty.clone(),
+            ))
+        });
+        let sizes = self
+            .units
+            .iter()
+            .flat_map(|unit| (0..3).filter_map(|axis| unit.input.get(Key::LocalSizeId(axis))));
+        named
+            .chain(sizes.map(|id| (id.word.trim_end_matches("_id"), id.number, Type::UINT)))
+            .collect()
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn check_vulkan_version(&mut self, span: Span) {
+        let profile = self.dialect().profile;
+        if self.dialect().is_vulkan()
+            && (profile.compatibility
+                || !Extension::KHR_vulkan_glsl.versions().contains(profile.version))
+        {
+            self.error(codes::VULKAN, span, format!("Vulkan needs the core profile of GLSL 1.40 or GLSL ES 3.10 or later, but this is {profile}"));
+        }
+    }
+
+    /// The bits that the host gave an id, as this type.
+    fn specialized(&self, id: u32, scalar: Scalar) -> Option<u64> {
+        let given = self.mode.specializations.iter().rfind(|given| given.id == id)?;
+        Some(if given.scalar == scalar {
+            given.bits
+        } else {
+            scalar.encode(given.scalar.decode(given.bits))
+        })
+    }
+
+    pub(super) fn specialize(&mut self, constant: &mut Variable) {
+        let layout = &constant.qualifiers.layout;
+        let Some(id) = layout.number(Key::ConstantId).filter(|_| !constant.ty.is_error()) else {
+            return;
+        };
+        let is_taken = |&other: &VariableId| {
+            self.module[other].qualifiers.layout.number(Key::ConstantId) == Some(id)
+        };
+        match constant
+            .ty
+            .basic()
+            .filter(|basic| basic.is_scalar() && constant.qualifiers.has(Qualifier::Const))
+        {
+            None => self.reject(layout, Key::ConstantId, "is only for scalar constants"),
+            Some(_) if self.unit.globals.iter().any(is_taken) => {
+                self.reject(layout, Key::ConstantId, "is already used by another constant")
+            }
+            Some(basic) => {
+                if let Some(bits) = self.specialized(id, basic.scalar) {
+                    (constant.value, constant.undefined_value) = (Some([bits].into()), None);
+                }
+            }
+        }
+    }
+
+    pub(super) fn specialize_work_group(&mut self, layout: &mut Layout) {
+        for axis in 0..3 {
+            let Some(&id) = layout.get(Key::LocalSizeId(axis)) else { continue };
+            let Some(size) = self.specialized(id.number, Scalar::Uint) else { continue };
+            let most = limit_along("gl_MaxComputeWorkGroupSize", axis.into())
+                .min(MAX_WORK_GROUP_INVOCATIONS);
+            match (1..=most.into()).contains(&size) {
+                true => layout.set(Setting {
+                    key: Key::SpecializedSize(axis),
+                    number: size as u32,
+                    ..id
+                }),
+                false => self.reject(
+                    layout,
+                    id.key,
+                    &format!("is specialized to {size}, but must be from 1 to {most}"),
+                ),
+            }
+        }
+    }
+
+    /// Gives a block that names no packing, and has none from a default, that of Vulkan.
+    pub(super) fn default_packing(&mut self, layout: &mut Layout, storage: Storage, span: Span) {
+        if !self.dialect().is_vulkan() || !matches!(storage, Storage::Uniform | Storage::Buffer) {
+            return;
+        }
+        let (is_pushed, is_buffer) = (layout.has(Key::PushConstant), storage == Storage::Buffer);
+        if layout.word(Key::Packing) == Some("std430") && !is_pushed && !is_buffer {
+            self.reject(layout, Key::Packing, "needs a uniform block to be `push_constant`");
+        }
+        if !layout.has(Key::Packing)
+            && (is_pushed || !self.block_defaults[usize::from(is_buffer)].has(Key::Packing))
+        {
+            let word = if is_pushed || is_buffer { "std430" } else { "std140" };
+            layout.set(Setting { key: Key::Packing, word, number: 0, span });
+        }
+    }
+
+    pub(super) fn check_vulkan_interface(&mut self, variable: &Variable) {
+        if !self.dialect().is_vulkan() || variable.ty.is_error() {
+            return;
+        }
+        let (layout, name, block) =
+            (&variable.qualifiers.layout, variable.interface_name(), variable.ty.block());
+        let is_subpass = matches!(variable.ty.innermost(), Type::Texture(texture) if texture.kind == TextureKind::Subpass);
+        if !is_subpass {
+            self.reject(layout, Key::InputAttachment, "is only for subpass inputs");
+        }
+        let is_placed = layout.has(Key::Location)
+            || block.is_some_and(|block| block.fields[0].qualifiers.layout.has(Key::Location));
+        let is_pushed =
+            |&other: &VariableId| self.module[other].qualifiers.layout.has(Key::PushConstant);
+        let problem = match variable.storage {
+            Storage::In | Storage::Out if !is_placed => "needs a `location`",
+            Storage::Uniform if block.is_none() && !variable.ty.innermost().is_opaque() => {
+                "must be in a uniform block"
+            }
+            _ if is_subpass && !layout.has(Key::InputAttachment) => {
+                "needs an `input_attachment_index`"
+            }
+            _ if !layout.has(Key::PushConstant) => return self.warn_of_no_binding(variable),
+            _ if layout.has(Key::Set) || layout.has(Key::Binding) => {
+                "is pushed, so it cannot have a `set` or a `binding`"
+            }
+            _ if variable.ty.is_array() => "is pushed, so it cannot be an array",
+            _ if self.unit.globals.iter().any(is_pushed) => {
+                "cannot be a second block of push constants"
+            }
+            _ => return,
+        };
+        self.error(codes::VULKAN, variable.span, format!("in Vulkan, `{name}` {problem}"));
+    }
+
+    fn warn_of_no_binding(&mut self, variable: &Variable) {
+        if matches!(variable.storage, Storage::Uniform | Storage::Buffer)
+            && !variable.qualifiers.layout.has(Key::Binding)
+        {
+            let message = format!("`{}` has no `binding`", variable.interface_name());
+            self.diagnostics
+                .warning(codes::VULKAN, variable.span, message)
+                .note("glslang refuses the shader unless it is told to assign bindings");
+        }
+    }
+
+    /// A constructor such as `sampler2D(texture, sampler)`.
+    pub(super) fn combine(&mut self, combined: TextureType, args: Vec<Expr>, span: Span) -> Expr {
+        let (ty, separate) = (
+            Type::Texture(combined),
+            Type::Texture(TextureType { kind: TextureKind::Separate, shadow: false, ..combined }),
+        );
+        match &args[..] {
+            [texture, Expr { ty: Type::Sampler { .. }, .. }] if texture.ty == separate => {
+                Expr::new(ExprKind::Construct(args), ty, span, false)
+            }
+            _ => self.invalid(
+                codes::CONSTRUCTOR,
+                span,
+                format!("`{ty}` is made from a `{separate}` and a `sampler`"),
+            ),
+        }
+    }
+
+    /// `subpassLoad`, as a `texelFetch` at the fragment's pixel.
+    pub(super) fn subpass_load(&mut self, mut args: Vec<Expr>, span: Span) -> Expr {
+        let Type::Texture(subpass) = args[0].ty else { return Expr::error(span) };
+        let sampler = Type::Texture(TextureType { kind: TextureKind::Sampler, ..subpass });
+        let fetch = overloads("texelFetch")
+            .iter()
+            .find(|overload| overload.signature.params[0].ty == sampler);
+        let fetch = fetch.expect("both kinds of subpass input can be fetched");
+        let position = self.name(&"gl_FragCoord".into(), span);
+        args.insert(
+            1,
+            Expr::new(
+                ExprKind::Construct(vec![position]),
+                Scalar::Int.vector(2).into(),
+                span,
+                false,
+            ),
+        );
+        args.resize(3, Expr::new(ExprKind::Literal(0), Type::INT, span, true));
+        Expr::new(ExprKind::Builtin(fetch, args), fetch.signature.returns.clone(), span, false)
+    }
+}

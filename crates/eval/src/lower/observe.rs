@@ -1,0 +1,72 @@
+//! Instructions that change no result, and only let the host see what a run does.
+
+use glslrun_ir::{Access, Inst, Memory, MemoryId, Width};
+use glslrun_parser::Span;
+
+use super::Lowerer;
+use super::place::{NOWHERE, Place, Root};
+use crate::emit::{Tracking, Val};
+use crate::rules;
+use crate::sites::{Event, Purpose, Traced};
+use crate::types::{Scalar, Type};
+
+/// A trace shows the line of a larger value, but not the value.
+const TRACED_SCALARS: usize = 64;
+
+impl<'e> Lowerer<'e> {
+    pub(super) fn log(&self, span: Span, event: Event, values: &[Val]) {
+        let site = self.e.site(span, event);
+        self.e
+            .ir()
+            .effect(Inst::Log { site, args: values.iter().map(|value| value.value).collect() });
+    }
+
+    pub(super) fn trace(&self, span: Span, what: Traced, ty: &Type, values: &[Val]) {
+        match self.traces {
+            true if values.len() <= TRACED_SCALARS => {
+                self.log(span, Event::Trace(what, ty.clone()), values)
+            }
+            true => self.log(span, Event::Trace(what, Type::Void), &[]),
+            false => {}
+        }
+    }
+
+    /// Announces an access to one word of `place`, if other invocations can write there.
+    pub(super) fn watch(
+        &self,
+        place: &Place,
+        access: Access,
+        (memory, address, offset): (MemoryId, Val, u64),
+        value: Val,
+    ) {
+        let is_shared =
+            || matches!(self.e.ir().program().memories[memory.index()], Memory::Shared { .. });
+        let is_common =
+            || matches!(place.root, Root::Buffers { is_writable: true, .. }) || is_shared();
+        if self.watches_races && is_common() && self.e.tracks(rules::RACE, place.span) {
+            let site = self.e.site(place.span, Event::Access(access, place.label.0.clone()));
+            let (address, offset, value) =
+                (address.value, offset.min(NOWHERE.into()) as u32, value.value);
+            self.e.ir().effect(Inst::Watch {
+                site,
+                access,
+                is_coherent: place.is_coherent,
+                memory,
+                address,
+                offset,
+                value,
+            });
+        }
+    }
+
+    /// A work group runs in lockstep, so a barrier has nothing to wait for.
+    pub(super) fn barrier(&self, span: Span) {
+        if self.watches_races && self.e.tracking == Tracking::On {
+            let is_short = self.e.ir().define(Width::Bool, |result| Inst::Barrier { result });
+            let message = "some invocations of the work group do not get to this barrier";
+            let origin =
+                self.e.flag(rules::BARRIER, span, self.e.val(Scalar::Bool, is_short), message, &[]);
+            self.e.depend_on(&[self.e.uint(0).marked(origin)], span, Purpose::Arrival, None);
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! The precision of each operation, by section 4.7.3 of GLSL ES 3.20, for running `mediump` and
+//! `lowp` at 16 bits.
+//!
+//! An operation has the highest precision of its operands. Literals and Booleans have none, and an
+//! operation on them alone takes that of whatever consumes it.
+
+use glslrun_parser::ast::{BinaryOp, Qualifier};
+use rustc_hash::FxHashMap;
+
+use super::{Lowerer, Lowering, with_stack};
+use crate::builtins::{ImageAccess, Lookup, Meaning, Overload};
+use crate::check::features;
+use crate::emit::{Val, Vals};
+use crate::qualifiers::Words;
+use crate::tree::{Expr, ExprKind, VariableId};
+use crate::types::Scalar;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Precision {
+    Half,
+    #[default]
+    Full,
+}
+
+impl From<Words> for Precision {
+    fn from(words: Words) -> Precision {
+        if words.has(Qualifier::Mediump) || words.has(Qualifier::Lowp) {
+            Precision::Half
+        } else {
+            Precision::Full
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Precisions {
+    known: FxHashMap<*const Expr, Option<Precision>>,
+    /// That of the operation which consumes the expression being lowered.
+    consumer: Precision,
+}
+
+/// How the names of the functions start that work in `highp` whatever their arguments.
+const ALWAYS_FULL: [&str; 14] = [
+    "pack",
+    "unpack",
+    "floatBits",
+    "intBits",
+    "uintBits",
+    "frexp",
+    "ldexp",
+    "bitfieldReverse",
+    "findMSB",
+    "uadd",
+    "usub",
+    "umul",
+    "imul",
+    "atomic",
+];
+const MEDIUMP_VARIABLES: [&str; 3] = ["gl_FragColor", "gl_FragData", "gl_PointCoord"];
+
+/// The arguments that give a built-in its precision. `None` if it is always `highp`.
+fn deciding<'x>(overload: &Overload, args: &'x [Expr]) -> Option<&'x [Expr]> {
+    let name = overload.builtin.name;
+    match overload.builtin.meaning {
+        Meaning::Texture(Lookup::Sample | Lookup::Project | Lookup::Fetch | Lookup::Gather)
+        | Meaning::Image(ImageAccess::Load) => Some(&args[..1]),
+        Meaning::Texture(_) | Meaning::Image(_) => None,
+        _ if ALWAYS_FULL.iter().any(|start| name.starts_with(start)) => None,
+        _ if name.starts_with("bitfield") => Some(&args[..args.len() - 2]),
+        _ => Some(args),
+    }
+}
+
+impl<'e> Lowerer<'e> {
+    fn of_variable(&self, id: VariableId) -> Precision {
+        let (variable, has) = (&self.module[id], |feature| {
+            self.module.dialect().is_some_and(|dialect| dialect.has(feature))
+        });
+        let is_mediump = MEDIUMP_VARIABLES.contains(&variable.name.as_str()) && has(&features::ES)
+            || variable.name == "gl_FragCoord" && has(&features::ES_100);
+        if is_mediump { Precision::Half } else { variable.qualifiers.words.into() }
+    }
+
+    fn highest(&mut self, operands: &[Expr]) -> Option<Precision> {
+        let has_one =
+            |operand: &&Expr| operand.ty.basic().is_none_or(|basic| basic.scalar != Scalar::Bool);
+        operands.iter().filter(has_one).map(|operand| self.precision(operand)).max().flatten()
+    }
+
+    /// The precision that an expression has from its operands.
+    fn precision(&mut self, expr: &Expr) -> Option<Precision> {
+        if let Some(&known) = self.precisions.as_ref()?.known.get(&std::ptr::from_ref(expr)) {
+            return known;
+        }
+        let operands = expr.operands();
+        let found = with_stack(|| match &expr.kind {
+            _ if expr.ty.innermost().as_struct().is_some() => Some(Precision::Full),
+            ExprKind::Variable(id) => Some(self.of_variable(*id)),
+            ExprKind::Field(whole, index) => {
+                Some(whole.ty.as_struct()?.fields[*index].qualifiers.words.into())
+            }
+            ExprKind::Call(id, _) => Some(self.module[*id].return_words.into()),
+            ExprKind::Length(_) | ExprKind::Dispatch(..) | ExprKind::Print(..) => {
+                Some(Precision::Full)
+            }
+            ExprKind::Builtin(overload, args) => {
+                deciding(overload, args).map_or(Some(Precision::Full), |args| self.highest(args))
+            }
+            ExprKind::Index(_)
+            | ExprKind::Assign(..)
+            | ExprKind::Binary(BinaryOp::ShiftLeft | BinaryOp::ShiftRight, _) => {
+                self.highest(&operands[..1])
+            }
+            ExprKind::Sequence(_) => self.highest(&operands[1..]),
+            _ => self.highest(operands),
+        });
+        self.precisions.as_mut()?.known.insert(expr, found);
+        found
+    }
+
+    fn consumed_by<R>(&mut self, consumer: Precision, work: impl FnOnce(&mut Self) -> R) -> R {
+        let swap = |this: &mut Self, new| {
+            this.precisions.as_mut().map_or(new, |all| std::mem::replace(&mut all.consumer, new))
+        };
+        let outer = swap(self, consumer);
+        let result = work(self);
+        swap(self, outer);
+        result
+    }
+
+    /// An expression whose value goes to something with these qualifiers.
+    pub(super) fn expr_for(&mut self, words: Words, expr: &Expr) -> Lowering<Vals<'e>> {
+        self.consumed_by(words.into(), |this| this.expr(expr))
+    }
+
+    /// Does `work` outside any expression, as for the body of a function that one calls.
+    pub(super) fn unconsumed<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        self.consumed_by(Precision::Full, work)
+    }
+
+    /// Lowers an expression with `work`, and rounds the result to its precision.
+    pub(super) fn in_precision(
+        &mut self,
+        expr: &Expr,
+        work: impl FnOnce(&mut Self) -> Lowering<Vals<'e>>,
+    ) -> Lowering<Vals<'e>> {
+        let Some(consumer) = self.precisions.as_ref().map(|all| all.consumer) else {
+            return work(self);
+        };
+        let (given, has_parts) = (self.precision(expr), !expr.operands().is_empty());
+        let own = given.unwrap_or(consumer);
+        // Coordinates and indices do not take the precision of what they select.
+        let selects = matches!(&expr.kind, ExprKind::Index(_))
+            || matches!(&expr.kind, ExprKind::Builtin(overload, _) if matches!(overload.builtin.meaning, Meaning::Texture(_) | Meaning::Image(_)));
+        // Arithmetic on literals is done before the shader runs, and only its result is rounded.
+        let is_folded = given.is_none() && has_parts && expr.constant;
+        let values =
+            self.consumed_by(if selects || is_folded { Precision::Full } else { own }, work)?;
+        Ok(if own == Precision::Half && !expr.ty.contains_opaque() {
+            values.into_iter().map(Val::in_16_bits).collect()
+        } else {
+            values
+        })
+    }
+
+    /// Applies a formula, each of whose steps has the precision of the operation being lowered.
+    pub(super) fn step_by_step<R>(&mut self, formula: impl FnOnce(&mut Self) -> R) -> R {
+        self.e
+            .is_half
+            .set(self.precisions.as_ref().is_some_and(|all| all.consumer == Precision::Half));
+        let result = formula(self);
+        self.e.is_half.set(false);
+        result
+    }
+
+    /// What the target of the assignment being lowered keeps of `values`.
+    pub(super) fn as_stored(&self, values: Vals<'e>) -> Vals<'e> {
+        let is_half = self.precisions.as_ref().is_some_and(|all| all.consumer == Precision::Half);
+        if is_half { values.into_iter().map(Val::in_16_bits).collect() } else { values }
+    }
+}
