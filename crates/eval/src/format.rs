@@ -66,6 +66,20 @@ pub(crate) fn normalize(field: Val, bits: u32) -> Val {
     if field.scalar.is_signed() { x.max(-1) } else { x }
 }
 
+/// The nearest unsigned float with five bits of exponent. Finite numbers stay finite.
+fn small_float(x: Val, fraction_bits: i32) -> Val {
+    let (dropped, infinity) = (23 - fraction_bits, 31 << fraction_bits);
+    let size = x.max(0).abs().min(f64::from(65536 - (32768 >> fraction_bits)));
+    let bits = size.unsigned();
+    let rounded = (bits + ((1 << (dropped - 1)) - 1) + ((bits >> dropped) & 1)) >> dropped;
+    let normal = rounded - ((127 - 15) << fraction_bits);
+    let steps = size * f64::from(1 << (14 + fraction_bits));
+    let subnormal = steps.apply(Name::RoundEven).to(Scalar::Uint);
+    let finite = size.lt(1.0 / 16384.0).select(subnormal, normal);
+    let [infinite, nan] = [infinity, infinity + 1].map(|bits| finite.like(bits.into()));
+    x.is_nan().select(nan, x.eq(f64::INFINITY).select(infinite, finite))
+}
+
 impl Format {
     pub const RGBA8: Format = FORMATS[0];
     pub const RGBA32F: Format = FORMATS[1];
@@ -180,10 +194,7 @@ impl Format {
                 (_, 32) => return (word, x.unsigned()),
                 (Encoding::Unorm | Encoding::Snorm, _) => quantize(x, self.field(), bits),
                 (Encoding::Float, 16) => x.apply(Name::ToHalf).unsigned(),
-                (Encoding::Float, _) => {
-                    (x.lt(0).select(x.like(0.0), x).apply(Name::ToHalf).unsigned() & 0x7fff)
-                        >> (15 - bits as i32)
-                }
+                (Encoding::Float, _) => small_float(x, bits as i32 - 5),
                 (Encoding::Int, _) => x.clamp(-scale(x.scalar, bits) - 1.0, scale(x.scalar, bits)),
                 (Encoding::Uint, _) => x.min(scale(x.scalar, bits)),
             };

@@ -39,7 +39,9 @@ impl Dialect {
     }
 
     pub fn has_in_some_stage(&self, availability: &Availability) -> bool {
-        (self.has_unextended(availability) || self.extensions.intersects(availability.extensions))
+        (self.has_unextended(availability)
+            || self.extensions.intersects(availability.extensions)
+                && availability.extended.contains(self.version()))
             && (availability.is_in_vulkan || !self.is_vulkan())
     }
 
@@ -107,6 +109,7 @@ impl Dialect {
             .extensions
             .iter()
             .filter(|&e| e.versions().contains(version) && e != Extension::KHR_vulkan_glsl)
+            .filter(|_| availability.extended.contains(version))
             .collect();
         let mut diagnostic = error(match in_family.max() {
             Some(last) if last < version => {
@@ -151,6 +154,8 @@ pub struct Availability {
     pub compatibility: VersionSet,
     /// Any one of these adds it.
     pub extensions: ExtensionSet,
+    /// The versions in which they do.
+    extended: VersionSet,
     pub stages: StageSet,
     is_in_vulkan: bool,
 }
@@ -167,6 +172,7 @@ impl Availability {
             core,
             compatibility: core,
             extensions: ExtensionSet::of(&[]),
+            extended: VersionSet::since(110, 100),
             stages: StageSet::ALL,
             is_in_vulkan: true,
         }
@@ -195,6 +201,11 @@ impl Availability {
         Availability { extensions: self.extensions.union(ExtensionSet::of(extensions)), ..self }
     }
 
+    /// Its extensions add it only in the versions whose core profile has `other`.
+    pub const fn extended_within(self, other: Availability) -> Availability {
+        Availability { extended: other.core, ..self }
+    }
+
     pub const fn only(self, stages: &[Stage]) -> Availability {
         Availability { stages: StageSet::of(stages), ..self }
     }
@@ -205,6 +216,7 @@ impl Availability {
             core: self.core.union(other.core),
             compatibility: self.compatibility.union(other.compatibility),
             extensions: self.extensions.union(other.extensions),
+            extended: self.extended.union(other.extended),
             stages: self.stages,
             is_in_vulkan: self.is_in_vulkan || other.is_in_vulkan,
         }

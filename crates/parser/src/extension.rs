@@ -23,7 +23,7 @@ macro_rules! extensions {
 extensions! {
     ARB_arrays_of_arrays: since(120, 0),
     ARB_compatibility: since(140, 0),
-    ARB_compute_shader: since(110, 0),
+    ARB_compute_shader: since(130, 0),
     ARB_conservative_depth: since(110, 0),
     ARB_cull_distance: since(130, 0),
     ARB_derivative_control: since(150, 0),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glslrun_eval::format::Format;
-use glslrun_eval::texture::{Comparison, Filter, Level, Sampler, Wrap};
+use glslrun_eval::texture::{Channel, Comparison, Filter, Level, Sampler, Wrap};
 use glslrun_eval::{Dimensions, Scalar, TextureType};
 
 use crate::device::texture::Texels;
@@ -26,7 +26,7 @@ const KEYS: [&str; 9] =
 #[derive(Clone, Debug)]
 pub struct Texture {
     image: Arc<Image>,
-    pub(crate) sampler: Sampler,
+    sampler: Sampler,
     /// Whether each slice has its top row first.
     pub(crate) is_upended: bool,
 }
@@ -80,6 +80,19 @@ impl Texture {
             }
         }
         Ok(self)
+    }
+
+    /// The sampler's state for a uniform of type `ty`.
+    pub(crate) fn state(&self, ty: TextureType) -> Sampler {
+        let mut sampler = self.sampler;
+        if ty.shadow {
+            sampler.depth_mode = [Channel::Red, Channel::Red, Channel::Red, Channel::One];
+        }
+        if ty.target.dimensions == Dimensions::Rectangle {
+            sampler.wrap =
+                sampler.wrap.map(|wrap| if wrap == Wrap::Border { wrap } else { Wrap::Clamp });
+        }
+        sampler
     }
 
     pub(crate) fn size(&self) -> [u32; 2] {

@@ -36,7 +36,9 @@ const VOLUMES: Availability = DESKTOP.or(&[OES_texture_3D]);
 const RECTANGLE: Availability = since(140, 0).removed(420, 0).or(&[ARB_texture_rectangle]);
 const ARRAYS: Availability = since(0, 0).or(&[EXT_texture_array]);
 /// Before this, only vertex shaders can give a level of detail.
-const LOD_ANYWHERE: Availability = since(130, 0).removed(420, 0).or(&[ARB_shader_texture_lod]);
+const LOD_ANYWHERE: Availability =
+    since(130, 0).removed(420, 0).or(&[ARB_shader_texture_lod]).extended_within(DESKTOP);
+const ARRAY_LOD_ANYWHERE: Availability = ARRAYS.extended_within(since(130, 0));
 const GRAD_ARB: Availability = since(0, 0).or(&[ARB_shader_texture_lod]);
 const GRAD_EXT: Availability = since(0, 0).or(&[EXT_shader_texture_lod]);
 const LOD_EXT: Availability = GRAD_EXT.only(&[Stage::Fragment]);
@@ -189,11 +191,11 @@ pub(super) const FUNCTIONS: &[Builtin] = &[
     older!("shadow2DRect", "2DRectShadow", PLAIN, RECTANGLE),
     older!("shadow2DRectProj", "2DRectShadow", PROJ, RECTANGLE),
     older!("texture1DArray", "1DArray", BIASED, ARRAYS),
-    older!("texture1DArrayLod", "1DArray", LOD, ARRAYS),
+    older!("texture1DArrayLod", "1DArray", LOD, ARRAY_LOD_ANYWHERE, in_vertex(ARRAYS)),
     older!("texture2DArray", "2DArray", BIASED, ARRAYS),
-    older!("texture2DArrayLod", "2DArray", LOD, ARRAYS),
+    older!("texture2DArrayLod", "2DArray", LOD, ARRAY_LOD_ANYWHERE, in_vertex(ARRAYS)),
     older!("shadow1DArray", "1DArrayShadow", BIASED, ARRAYS),
-    older!("shadow1DArrayLod", "1DArrayShadow", LOD, ARRAYS),
+    older!("shadow1DArrayLod", "1DArrayShadow", LOD, ARRAY_LOD_ANYWHERE, in_vertex(ARRAYS)),
     older!("shadow2DArray", "2DArrayShadow", PLAIN, ARRAYS),
     older!("texture1DGradARB", "1D", GRAD, GRAD_ARB),
     older!("texture1DProjGradARB", "1D", PROJ_GRAD, GRAD_ARB),

@@ -5,6 +5,7 @@
 
 mod builtin;
 mod call;
+mod cube;
 mod entry;
 mod expr;
 mod finite;

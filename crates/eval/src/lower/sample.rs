@@ -7,63 +7,15 @@ use glslrun_parser::Stage;
 
 use super::Lowerer;
 use super::builtin::Named;
+use super::cube::{across_edge, onto_face, project_cube};
 use super::texel::{Color, LevelShape, candidates, position};
 use crate::builtins::{Lookup, difference};
-use crate::emit::{Origin, Val, Vals, all, any, dot};
+use crate::emit::{Origin, Val, Vals, all, any, dot, sum};
 use crate::format::Encoding;
 use crate::rules;
 use crate::sites::Purpose;
 use crate::texture::{Channel, Filter, TextureBinding, Wrap};
 use crate::types::{Dimensions, Scalar, TextureType, Type};
-
-/// For each face of a cube, the axes and signs that give its s, its t and its normal.
-const FACES: [[(usize, f64); 3]; 6] = [
-    [(2, -1.0), (1, -1.0), (0, 1.0)],
-    [(2, 1.0), (1, -1.0), (0, -1.0)],
-    [(0, 1.0), (2, 1.0), (1, 1.0)],
-    [(0, 1.0), (2, -1.0), (1, -1.0)],
-    [(0, 1.0), (1, -1.0), (2, 1.0)],
-    [(0, -1.0), (1, -1.0), (2, -1.0)],
-];
-
-fn face_of<'e>(direction: &[Val<'e>]) -> Val<'e> {
-    let [x, y, z] = [0, 1, 2].map(|axis| direction[axis].abs());
-    let face = |axis: usize| direction[axis].lt(0).to(Scalar::Uint) + 2 * axis as i32;
-    (z.ge(x) & z.ge(y)).select(face(2), y.ge(x).select(face(1), face(0)))
-}
-
-fn by_face<'e>(face: Val<'e>, value: impl Fn(&[(usize, f64); 3]) -> Val<'e>) -> Val<'e> {
-    (1..6).fold(value(&FACES[0]), |rest, n| face.eq(n).select(value(&FACES[n as usize]), rest))
-}
-
-/// A vector along a face's s, t and normal.
-fn onto_face<'e>(face: Val<'e>, vector: &[Val<'e>]) -> [Val<'e>; 3] {
-    [0, 1, 2].map(|part| by_face(face, |axes| vector[axes[part].0] * axes[part].1))
-}
-
-/// The face that a direction points at, and where on it.
-fn project_cube<'e>(direction: &[Val<'e>]) -> (Val<'e>, [Val<'e>; 2]) {
-    let face = face_of(direction);
-    let [s, t, normal] = onto_face(face, direction);
-    (face, [s, t].map(|along| (along / normal + 1) * 0.5))
-}
-
-/// The texel that a cube has at `texel` of `face`, which may be just past the face's edge.
-fn across_edge<'e>(face: Val<'e>, texel: &[Val<'e>], size: Val<'e>) -> (Val<'e>, [Val<'e>; 2]) {
-    let centred = |index: Val<'e>| (index + 0.5) / size * 2 - 1;
-    let parts = [centred(texel[0]), centred(texel[1]), size.like(1.0)];
-    let direction = [0, 1, 2].map(|axis| {
-        by_face(face, |axes| {
-            (0..3)
-                .filter(|&part| axes[part].0 == axis)
-                .map(|part| parts[part] * axes[part].1)
-                .next()
-                .expect("each axis is used")
-        })
-    });
-    let (face, point) = project_cube(&direction);
-    (face, point.map(|along| (along * size).floor().clamp(0, size - 1)))
-}
 
 fn modulo<'e>(index: Val<'e>, size: Val<'e>) -> Val<'e> {
     index - size * (index / size).floor()
@@ -196,18 +148,21 @@ impl<'e> Lowerer<'e> {
                 let request = self.request(texture, ty, lookup, named);
                 let component = named.scalar("comp").and_then(Val::bits).unwrap_or(0) as usize;
                 let level = self.level(texture, e.uint(0));
-                let corners =
-                    [[0, 1], [1, 1], [1, 0], [0, 0]].into_iter().enumerate().map(|(n, corner)| {
-                        let own = named.get("offsets").map(|offsets| &offsets[2 * n..]);
-                        let (point, corner) = (
-                            request.scaled(&level, own.or(named.get("offset"))),
-                            own.map_or(corner, |_| [0, 0]),
-                        );
-                        let texel = [0, 1].map(|axis| (point[axis] - 0.5).floor() + corner[axis]);
-                        let color = self.texel(&request, &level, &texel);
-                        if ty.shadow { color[0] } else { finished(color)[component] }
-                    });
-                corners.collect()
+                let mut footprint = |offset: Option<&[Val<'e>]>| {
+                    let point = request.scaled(&level, offset).into_iter().map(|along| along - 0.5);
+                    self.footprint(&request, &level, &point.collect::<Vals>(), ty.scalar)
+                };
+                let colors: Vec<_> = match named.get("offsets") {
+                    Some(offsets) => offsets.chunks(2).map(|own| footprint(Some(own))[0]).collect(),
+                    None => {
+                        let colors = footprint(named.get("offset"));
+                        [2, 3, 1, 0].map(|corner| colors[corner]).into()
+                    }
+                };
+                let chosen = |color: Color<'e>| {
+                    if ty.shadow { color[0] } else { finished(color)[component] }
+                };
+                colors.into_iter().map(chosen).collect()
             }
             Lookup::Sample | Lookup::Project => {
                 let request = self.request(texture, ty, lookup, named);
@@ -388,14 +343,8 @@ impl<'e> Lowerer<'e> {
             ..request.ty
         };
         let stored = Request { texture: &texture, ty, ..request.clone() };
-        let corners = (0..1 << point.len()).map(|corner: usize| {
-            let step = |(axis, along): (usize, &Val<'e>)| {
-                if corner >> axis & 1 == 0 { along.floor() } else { along.floor() + 1 }
-            };
-            self.texel(&stored, &level, &point.iter().enumerate().map(step).collect::<Vals>())
-                .map(|channel| channel.to(request.ty.scalar))
-        });
-        let blended = point.iter().fold(corners.collect(), |colors: Vec<Color>, &along| {
+        let corners = self.footprint(&stored, &level, &point, request.ty.scalar);
+        let blended = point.iter().fold(corners, |colors: Vec<Color>, &along| {
             colors
                 .chunks(2)
                 .map(|pair| {
@@ -405,6 +354,39 @@ impl<'e> Lowerer<'e> {
         });
         unscaled
             .map_or(blended[0], |(_, divisors)| [0, 1, 2, 3].map(|n| blended[0][n] / divisors[n]))
+    }
+
+    /// The texels around a point, with x changing fastest. Past a cube's corner there is none, and
+    /// the mean of the other three stands in.
+    fn footprint(
+        &mut self,
+        request: &Request<'_, 'e>,
+        level: &LevelShape<'e>,
+        point: &[Val<'e>],
+        scalar: Scalar,
+    ) -> Vec<Color<'e>> {
+        let corner = |corner: usize| -> Vals<'e> {
+            let step = |(axis, along): (usize, &Val<'e>)| {
+                if corner >> axis & 1 == 0 { along.floor() } else { along.floor() + 1 }
+            };
+            point.iter().enumerate().map(step).collect()
+        };
+        let places: Vec<_> = (0..1 << point.len()).map(corner).collect();
+        let read =
+            |place: &Vals<'e>| self.texel(request, level, place).map(|channel| channel.to(scalar));
+        let colors: Vec<_> = places.iter().map(read).collect();
+        if request.face.is_none() || scalar != Scalar::Float {
+            return colors;
+        }
+        let size = request.scale(level, 0);
+        let mended = places.iter().enumerate().map(|(own, place)| {
+            let is_missing = all(place.iter().map(|&along| along.lt(0) | along.ge(size)));
+            let mean = |n: usize| {
+                sum((0..4).filter(|&other| other != own).map(|other| colors[other][n])) / 3
+            };
+            [0, 1, 2, 3].map(|n| is_missing.select(mean(n), colors[own][n]))
+        });
+        mended.collect()
     }
 
     /// The colour at whole-numbered coordinates, after wrapping and any depth comparison.
