@@ -3,14 +3,14 @@
 use glslrun_ir::Program;
 use glslrun_vm::{Buffer, Mask, Ports};
 
-use crate::Unfinished;
+use crate::{Unfinished, Widest};
 
 pub enum Routine {}
 
 pub struct Runner<'r>(&'r Routine);
 
 impl Routine {
-    pub fn compile(_: &Program, _: usize) -> Option<Routine> {
+    pub fn compile(_: &Program, _: usize, _: Widest) -> Option<Routine> {
         None
     }
 }

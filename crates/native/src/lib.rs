@@ -1,14 +1,15 @@
-//! The native engine, which compiles the IR to x86-64 AVX2 code.
+//! The native engine, which compiles the IR to x86-64 code, with AVX2 or AVX-512.
 //!
 //! This crate is internal to `glslrun` and may change in any release.
 //!
-//! A [`Routine`] runs 16 lanes at a time, as two interleaved vectors. It only ever does the common
+//! A [`Routine`] runs two interleaved vectors at a time: 16 or 32 lanes. It only ever does the common
 //! case. It does not cover programs with 64-bit lanes, real calls, shared memory, atomics or votes,
 //! and it declines a batch that has something to report or runs out of steps. The batch engine then
 //! runs that batch, so reports have one source.
 //!
-//! `select` turns the IR into `lir`, which has unlimited registers, `allocate` gives it the CPU's
-//! sixteen, and `assemble` encodes it. All `unsafe` is in `routine`.
+//! `select` turns the IR into `lir`, which has unlimited registers, `allocate` gives it the CPU's,
+//! and `assemble` encodes it. The steps name AVX2 instructions, which `widen` translates for AVX-512.
+//! All `unsafe` is in `routine`.
 
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -19,6 +20,13 @@ pub use x86::{Routine, Runner};
 mod absent;
 #[cfg(not(target_arch = "x86_64"))]
 pub use absent::{Routine, Runner};
+
+/// The widest vectors that generated code may use, if the CPU has them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Widest {
+    Avx2,
+    Avx512,
+}
 
 /// Why a batch has no results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@
 use glslrun_ir::{
     Builder, Inst, Kind, Label, Memory, MemoryId, Name, Op, Program, Value, Var, Width, passes,
 };
-use glslrun_native::{Routine, Runner};
+use glslrun_native::{Routine, Runner, Widest};
 use glslrun_vm::{Batch, Executable, Machine, Mask, Ports, Simd};
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};
@@ -133,8 +133,9 @@ fn assert_agreement(plain: Program, dice: &mut Dice, rounds: usize, what: &str) 
     let mut program = passes::optimise(plain.clone());
     // These programs use `FirstNonZero` on ordinary values.
     program.compares_origins = true;
-    let (executable, routine) =
-        (Executable::new(&program, LANES, 1), Routine::compile(&program, LANES));
+    let executable = Executable::new(&program, LANES, 1);
+    let routines = [Widest::Avx2, Widest::Avx512]
+        .map(|widest| (widest, Routine::compile(&program, LANES, widest)));
     for _ in 0..rounds {
         let mut ports = Ports::new(program.entry(), LANES);
         ports.inputs.fill_with(|| dice.word());
@@ -171,12 +172,15 @@ fn assert_agreement(plain: Program, dice: &mut Dice, rounds: usize, what: &str) 
             Machine::new(&executable, simd).run(&batch, &mut ports).unwrap();
             check(&ports, engine);
         }
-        if let Some(routine) = &routine {
-            Runner::new(routine, &[]).run(&lanes, u32::MAX, &mut ports).unwrap();
-            check(&ports, "the native engine");
+        for (widest, routine) in &routines {
+            if let Some(routine) = routine {
+                let mut ports = ports.clone();
+                Runner::new(routine, &[]).run(&lanes, u32::MAX, &mut ports).unwrap();
+                check(&ports, &format!("the native engine with {widest:?}"));
+            }
         }
     }
-    routine.is_some()
+    routines[0].1.is_some()
 }
 
 /// Applies an operation to words, making other operands from them and a word from its result.

@@ -165,7 +165,7 @@ impl Inputs {
                         unit,
                         ty.target,
                         texture.texels(name, ty, None)?,
-                        texture.sampler,
+                        texture.state(ty),
                     );
                     bind(&mut state.bindings.textures, binding);
                 }
@@ -253,7 +253,7 @@ fn give(
                 texture.texels(name, ty, root.and_then(|uniform| uniform.format))?,
                 own_unit(state, location.offset),
             );
-            let binding = state.store_texture(unit, ty.target, texels, texture.sampler);
+            let binding = state.store_texture(unit, ty.target, texels, texture.state(ty));
             bind(
                 if ty.is_image() {
                     &mut state.bindings.images

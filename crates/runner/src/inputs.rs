@@ -27,6 +27,14 @@ pub enum Engine {
     Portable,
     /// Native code for jobs of any size. What it does not cover still runs on the batch engine.
     Native,
+    /// The same with AVX2 alone, on a CPU that has AVX-512 too.
+    NativeAvx2,
+}
+
+impl Engine {
+    pub(crate) fn is_native(self) -> bool {
+        matches!(self, Engine::Native | Engine::NativeAvx2)
+    }
 }
 
 /// The uniforms, buffers and textures for a run, and how it may use the machine.

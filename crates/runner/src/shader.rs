@@ -132,7 +132,7 @@ impl Shader {
             None | Some(Scalar::Float) if !canvas.is_float => Format::RGBA8,
             scalar => Format::widest(scalar.unwrap_or(Scalar::Float)),
         };
-        let mut words = vec![0; picture::check_size(width, height, format)?];
+        let mut words = glslrun_vm::zeroed(picture::check_size(width, height, format)?);
         let mut depths = canvas
             .mesh
             .as_ref()

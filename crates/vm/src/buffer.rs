@@ -6,7 +6,8 @@
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use crate::mask::ones;
+use crate::mask::{CHUNK, is_run, ones};
+use crate::pages;
 
 const UNCLAIMED: u32 = 0;
 const WRITTEN: u32 = 1;
@@ -36,7 +37,7 @@ impl Buffer {
 
     /// A buffer of `length` words: `contents`, then zeros.
     pub fn new(contents: &[u32], length: usize) -> Buffer {
-        let mut words: Vec<AtomicU32> = bytemuck::zeroed_vec(length);
+        let mut words: Vec<AtomicU32> = pages::zeroed(length);
         words.iter_mut().zip(contents).for_each(|(word, &value)| *word.get_mut() = value);
         Buffer { words, claims: Vec::new(), written: Vec::new() }
     }
@@ -88,7 +89,13 @@ impl Buffer {
 
     /// Stores for the lanes in `bits`, without claims. `None` if a word was to be written only once.
     #[inline(always)]
-    pub fn scatter(&self, addresses: &[u32], offset: u32, values: &[u32], bits: u32) -> Option<()> {
+    pub fn scatter(
+        &self,
+        addresses: &[u32; CHUNK],
+        offset: u32,
+        values: &[u32; CHUNK],
+        bits: u32,
+    ) -> Option<()> {
         let note = |(block, new): (usize, u64)| {
             let before = self
                 .written
@@ -97,6 +104,14 @@ impl Buffer {
                 .map_or(0, |all| all.fetch_or(new, Relaxed));
             (before & new == 0).then_some(())
         };
+        let (start, count) =
+            (addresses[0] as usize + offset as usize, bits.trailing_ones() as usize);
+        let is_block = count == bits.count_ones() as usize && is_run(addresses, bits);
+        if let Some(words) = self.words.get(start..start + count).filter(|_| is_block) {
+            words.iter().zip(values).for_each(|(word, &value)| word.store(value, Relaxed));
+            let new = u128::from(bits) << (start % 64);
+            return note((start / 64, new as u64)).and(note((start / 64 + 1, (new >> 64) as u64)));
+        }
         let mut pending = (0, 0);
         for lane in ones(bits) {
             let index = (addresses[lane] as usize).saturating_add(offset as usize);

@@ -168,6 +168,12 @@ fn put<T: Copy>(chunk: &[Cell<T>; CHUNK], values: [T; CHUNK]) {
     }
 }
 
+/// Only an argument can have an attribute.
+#[inline(always)]
+fn always_inlined<F>(closure: F) -> F {
+    closure
+}
+
 pub(crate) fn for_chunks<D: Definition>(
     registers: &mut Registers,
     operands: &Operands,
@@ -181,7 +187,10 @@ pub(crate) fn for_chunks<D: Definition>(
                 let (a, b, c) = views::<D>(files, operands.args, first);
                 let out = View::<D::Out>::new(files, operands.out, first, true);
                 for chunk in ones(chunks & ((1 << WINDOW) - 1)).map(|chunk| chunk % WINDOW) {
-                    let args = |lane| (a.get(chunk, lane), b.get(chunk, lane), c.get(chunk, lane));
+                    let args = always_inlined(
+                        #[inline(always)]
+                        |lane| (a.get(chunk, lane), b.get(chunk, lane), c.get(chunk, lane)),
+                    );
                     if let Some(wide) = out.wide {
                         put(&wide[chunk], sweep::<D, _, CHUNK>(args, |bits| bits));
                     } else if let Some(narrow) = out.narrow {

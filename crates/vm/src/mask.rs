@@ -18,6 +18,18 @@ pub(crate) fn ones(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Whether the addresses of the lanes in `bits` rise with the lanes, so that they move as a block.
+#[inline(always)]
+pub(crate) fn is_run(addresses: &[u32; CHUNK], bits: u32) -> bool {
+    let start =
+        addresses[bits.trailing_zeros() as usize % CHUNK].wrapping_sub(bits.trailing_zeros());
+    let stray = |lane: usize| {
+        (addresses[lane] ^ start.wrapping_add(lane as u32))
+            & 0u32.wrapping_sub(u32::from(bits & 1 << lane != 0))
+    };
+    (0..CHUNK).fold(0, |any, lane| any | stray(lane)) == 0
+}
+
 /// A set of lanes of one batch.
 #[derive(Clone, Debug, Default)]
 pub struct Mask {

@@ -5,7 +5,7 @@ use glslrun_ir::{Memory, MemoryId, Update};
 use crate::buffer::Buffer;
 use crate::code::{Executable, Location, Watched};
 use crate::machine::{Batch, Stop};
-use crate::mask::{CHUNK, Mask, ones};
+use crate::mask::{CHUNK, Mask, is_run, ones};
 use crate::races::{Announcement, Races, Rival};
 use crate::registers::{Chunk, Register, Registers, blend};
 
@@ -44,18 +44,6 @@ impl Shared {
             self.index(units[last], word(last)).and(self.index(units[first], word(first)))?;
         (units[first] == units[last] && is_run(addresses, bits)).then_some(start - first)
     }
-}
-
-/// Whether the addresses of the lanes in `bits` rise with the lanes, so that they move as a block.
-#[inline(always)]
-fn is_run(addresses: &[u32; CHUNK], bits: u32) -> bool {
-    let start =
-        addresses[bits.trailing_zeros() as usize % CHUNK].wrapping_sub(bits.trailing_zeros());
-    let stray = |lane: usize| {
-        (addresses[lane] ^ start.wrapping_add(lane as u32))
-            & 0u32.wrapping_sub(u32::from(bits & 1 << lane != 0))
-    };
-    (0..CHUNK).fold(0, |any, lane| any | stray(lane)) == 0
 }
 
 /// A machine's view of the program's memories.

@@ -2,13 +2,16 @@
 
 use crate::mask::{CHUNK, Mask};
 
+/// They start on cache lines, so that no vector load straddles two.
+type Rows = aligned_vec::AVec<u32, aligned_vec::ConstAlign<64>>;
+
 /// One row of lanes for each word of the inputs and outputs. A run leaves the inputs as they are.
 #[derive(Clone)]
 pub struct Ports {
     /// The length of a row.
     pub lanes: usize,
-    pub inputs: Vec<u32>,
-    pub outputs: Vec<u32>,
+    pub inputs: Rows,
+    pub outputs: Rows,
     /// The lanes of the last batch that were not discarded. Only they have outputs.
     pub finished: Mask,
 }
@@ -21,8 +24,8 @@ impl Ports {
 
     pub fn new(entry: &glslrun_ir::Function, lanes: usize) -> Ports {
         let lanes = Ports::row_length(lanes);
-        let [inputs, outputs] =
-            [&entry.params, &entry.results].map(|rows| vec![0; rows.len() * lanes]);
+        let [inputs, outputs] = [&entry.params, &entry.results]
+            .map(|rows| Rows::from_iter(64, (0..rows.len() * lanes).map(|_| 0)));
         Ports { lanes, inputs, outputs, finished: Mask::default() }
     }
 

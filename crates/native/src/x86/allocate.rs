@@ -6,12 +6,11 @@
 
 use iced_x86::Code;
 
-use super::VECTOR_BYTES;
 use super::assemble::{Assembler, Condition, Place};
 use super::lir::{Address, FRAME, GIVE_UP, Label, Lir, Sources, Step, Virtual};
-use super::operations::{BLEND, COMMUTATIVE};
+use super::operations::{BLEND, BLEND_BY_SIGN, COMMUTATIVE};
 
-const REGISTERS: usize = 16;
+const MOST_REGISTERS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 struct Held {
@@ -20,7 +19,7 @@ struct Held {
     is_saved: bool,
 }
 
-type State = [Option<Held>; REGISTERS];
+type State = [Option<Held>; MOST_REGISTERS];
 
 #[derive(Clone, Default)]
 struct Life {
@@ -71,11 +70,11 @@ fn lives(lir: &Lir, label_times: &[[usize; 2]]) -> Vec<Life> {
         step.reads()
             .iter()
             .filter(|_| !is_cold)
-            .for_each(|vector| lives[vector.0].hot_reads.push(time));
-        step.writes().into_iter().for_each(|vector| lives[vector.0].last_write = time);
+            .for_each(|vector| lives[vector.index()].hot_reads.push(time));
+        step.writes().into_iter().for_each(|vector| lives[vector.index()].last_write = time);
         for vector in step.reads().into_iter().chain(step.writes()) {
-            let times = &mut lives[vector.0].times;
-            let birth = if lir.homes[vector.0].is_some() {
+            let times = &mut lives[vector.index()].times;
+            let birth = if lir.homes[vector.index()].is_some() {
                 0
             } else {
                 times.first().map_or(time, |&first| first)
@@ -94,17 +93,17 @@ pub fn generate(lir: &Lir) -> (Vec<u8>, usize) {
     let lives = lives(lir, &label_times);
     let mut deaths = vec![Vec::new(); lir.steps.len() + 1];
     for (vector, life) in lives.iter().enumerate() {
-        life.times.last().into_iter().for_each(|&end| deaths[end].push(Virtual(vector)));
+        life.times.last().into_iter().for_each(|&end| deaths[end].push(Virtual(vector as u32)));
     }
-    let saved_registers = Address(FRAME, lir.fixed.len() * VECTOR_BYTES);
+    let saved_registers = Address(FRAME, lir.fixed.len() * lir.isa.vector_bytes());
     let mut allocator = Allocator {
-        out: Assembler::new(lir.labels + 1, saved_registers),
+        out: Assembler::new(lir.isa, lir.labels + 1, saved_registers),
         lives,
         homes: lir.homes.clone(),
         lir,
         free_slots: Vec::new(),
-        frame_bytes: saved_registers.1 + REGISTERS * VECTOR_BYTES,
-        state: Some([None; REGISTERS]),
+        frame_bytes: saved_registers.1 + lir.isa.registers() * lir.isa.vector_bytes(),
+        state: Some([None; _]),
         at_labels: vec![None; lir.labels + 1],
         label_times,
         now: 0,
@@ -124,21 +123,24 @@ fn find(state: &State, vector: Virtual) -> Option<usize> {
 
 impl Allocator<'_> {
     fn give_home(&mut self, vector: Virtual) {
-        if self.homes[vector.0].is_none() {
-            self.homes[vector.0] = self.free_slots.pop().or_else(|| {
-                self.frame_bytes += VECTOR_BYTES;
-                Some(Address(FRAME, self.frame_bytes - VECTOR_BYTES))
+        if self.homes[vector.index()].is_none() {
+            self.homes[vector.index()] = self.free_slots.pop().or_else(|| {
+                let slot = Address(FRAME, self.frame_bytes);
+                self.frame_bytes += self.lir.isa.vector_bytes();
+                Some(slot)
             });
         }
     }
 
     fn bury(&mut self, vector: Virtual) {
         self.forget(vector);
-        self.free_slots.extend(self.homes[vector.0].filter(|_| self.lir.homes[vector.0].is_none()));
+        self.free_slots.extend(
+            self.homes[vector.index()].filter(|_| self.lir.homes[vector.index()].is_none()),
+        );
     }
 
     fn home(&self, vector: Virtual) -> Address {
-        self.homes[vector.0].expect("a vector is written before it is read")
+        self.homes[vector.index()].expect("a vector is written before it is read")
     }
 
     fn registers(&mut self) -> &mut State {
@@ -151,7 +153,7 @@ impl Allocator<'_> {
     }
 
     fn is_live_at(&self, vector: Virtual, time: usize) -> bool {
-        self.lives[vector.0].times.last().is_some_and(|&end| end >= time)
+        self.lives[vector.index()].times.last().is_some_and(|&end| end >= time)
     }
 
     fn dies(&self, vector: Virtual) -> bool {
@@ -159,7 +161,7 @@ impl Allocator<'_> {
     }
 
     fn next_use(&self, vector: Virtual) -> usize {
-        let times = &self.lives[vector.0].times;
+        let times = &self.lives[vector.index()].times;
         times.get(times.partition_point(|&time| time < self.now)).map_or(usize::MAX, |&time| time)
     }
 
@@ -177,6 +179,10 @@ impl Allocator<'_> {
 
     /// Empties a register that holds none of `kept`.
     fn vacancy(&mut self, kept: &[Virtual]) -> usize {
+        let count = self.lir.isa.registers();
+        if let Some(free) = self.registers()[..count].iter().position(Option::is_none) {
+            return free;
+        }
         let state = *self.registers();
         let distance = |&register: &usize| match state[register] {
             None => usize::MAX,
@@ -188,7 +194,8 @@ impl Allocator<'_> {
                     .min(usize::MAX - 2)
             }
         };
-        let register = (0..REGISTERS).rev().max_by_key(distance).expect("there are registers");
+        let register =
+            (0..self.lir.isa.registers()).rev().max_by_key(distance).expect("there are registers");
         self.evict(register);
         register
     }
@@ -228,7 +235,8 @@ impl Allocator<'_> {
             sources.swap(0, 1);
         }
         let has_memory_form = sources.len() > 1 || immediate.is_none();
-        let flexible = has_memory_form.then(|| if code == BLEND { 1 } else { sources.len() - 1 });
+        let flexible = has_memory_form
+            .then(|| if [BLEND, BLEND_BY_SIGN].contains(&code) { 1 } else { sources.len() - 1 });
         for (_, &source) in sources.iter().enumerate().filter(|&(index, _)| Some(index) != flexible)
         {
             self.in_register(source, &sources);
@@ -275,7 +283,7 @@ impl Allocator<'_> {
 
     /// Moves values so that the registers are as `wanted`, and all else that lives at `time` is saved.
     fn conform(&mut self, wanted: &State, time: usize) {
-        for register in 0..REGISTERS {
+        for register in 0..self.lir.isa.registers() {
             let Some(Held { vector, .. }) = self.registers()[register] else { continue };
             let stays_unsaved = wanted.contains(&Some(Held { vector, is_saved: false }));
             if !stays_unsaved && self.is_live_at(vector, time) {
@@ -290,7 +298,7 @@ impl Allocator<'_> {
             let vector_in =
                 |state: &State, register: usize| state[register].map(|held| held.vector);
             let wrong = || {
-                (0..REGISTERS).filter(|&n| {
+                (0..self.lir.isa.registers()).filter(|&n| {
                     wanted[n].is_some() && vector_in(wanted, n) != vector_in(&state, n)
                 })
             };
@@ -321,9 +329,9 @@ impl Allocator<'_> {
     /// Keeps in registers only what the loop reads, with a saved copy of what it never writes.
     fn enter_loop(&mut self, label: Label) {
         let [start, end] = self.label_times[label.0];
-        for register in 0..REGISTERS {
+        for register in 0..self.lir.isa.registers() {
             let Some(Held { vector, .. }) = self.registers()[register] else { continue };
-            let Life { hot_reads, last_write, .. } = &self.lives[vector.0];
+            let Life { hot_reads, last_write, .. } = &self.lives[vector.index()];
             let is_read = hot_reads
                 .get(hot_reads.partition_point(|&time| time < start))
                 .is_some_and(|&time| time < end);
@@ -390,10 +398,10 @@ impl Allocator<'_> {
                 let register = self.in_register(source, &[]);
                 self.out.store(to, register);
             }
-            Step::Gather { out, base, index, mask } => {
-                let registers = [out, index, mask].map(|vector| self.in_register(vector, &reads));
-                self.out.gather(base, registers);
-                self.define(out, registers[0]);
+            Step::Gather { out, base, index } => {
+                let (index, result) = (self.in_register(index, &[]), self.result(out, &reads));
+                let scratch = self.vacancy(&[out, reads[0]]);
+                self.out.gather(base, [result, index, scratch]);
             }
             Step::LoadRow { out, index } => {
                 let registers = (self.in_register(index, &[]), self.result(out, &reads));
@@ -415,7 +423,7 @@ impl Allocator<'_> {
             Step::Branch { vector, if_any, target } => self.branch(vector, if_any, target),
             Step::Spend(steps) => self.out.spend(steps),
             Step::Callout(index) => {
-                (0..REGISTERS).for_each(|register| self.evict(register));
+                (0..self.lir.isa.registers()).for_each(|register| self.evict(register));
                 self.out.callout(index);
             }
             Step::RareCallout(index, vector) => {

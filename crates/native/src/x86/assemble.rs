@@ -3,11 +3,13 @@
 use iced_x86::Code::{self, *};
 use iced_x86::{Encoder, IcedError, Instruction, MemoryOperand, Register};
 
+use super::VECTORS;
 use super::callout::{argument, enter};
+use super::isa::Isa;
 use super::lir::{
     Address, Base, FRAME, GAVE_UP, GIVE_UP, HOST, INPUTS, Label, OUTPUTS, PRIVATE, STEPS_LEFT,
 };
-use super::{VECTOR_BYTES, VECTOR_LANES, VECTORS};
+use super::widen::{Widened, widen};
 
 /// Each register that the code keeps for itself, with the one in which its value arrives.
 const ARGUMENTS: [(Register, Register); 6] = [
@@ -34,6 +36,7 @@ pub enum Condition {
 }
 
 pub struct Assembler {
+    isa: Isa,
     encoder: Encoder,
     length: usize,
     labels: Vec<usize>,
@@ -44,8 +47,11 @@ pub struct Assembler {
     saved_registers: Address,
 }
 
-fn ymm(number: usize) -> Register {
-    Register::YMM0 + number as u32
+/// Holds a comparison for an instruction or two.
+const MASK: Register = Register::K1;
+
+fn xmm(number: usize) -> Register {
+    Register::XMM0 + number as u32
 }
 
 fn memory(Address(base, offset): Address) -> MemoryOperand {
@@ -57,9 +63,10 @@ fn private(index: Register) -> MemoryOperand {
 }
 
 impl Assembler {
-    pub fn new(labels: usize, saved_registers: Address) -> Assembler {
+    pub fn new(isa: Isa, labels: usize, saved_registers: Address) -> Assembler {
         let (branches, rare) = Default::default();
         let mut out = Assembler {
+            isa,
             encoder: Encoder::new(64),
             length: 0,
             labels: vec![0; labels],
@@ -103,61 +110,135 @@ impl Assembler {
         }
     }
 
+    fn either(&self, narrow: Code, wide: Code) -> Code {
+        if self.isa.is_wide() { wide } else { narrow }
+    }
+
+    fn store_at(&mut self, to: MemoryOperand, from: usize) {
+        let code = self.either(VEX_Vmovups_ymmm256_ymm, EVEX_Vmovups_zmmm512_k1z_zmm);
+        self.put(Instruction::with2(code, to, self.isa.register(from)));
+    }
+
     pub fn store(&mut self, to: Address, from: usize) {
-        self.put(Instruction::with2(VEX_Vmovups_ymmm256_ymm, memory(to), ymm(from)));
+        self.store_at(memory(to), from);
+    }
+
+    fn instruction(
+        &self,
+        code: Code,
+        out: Register,
+        sources: &[Place],
+        immediate: Option<u8>,
+    ) -> Result<Instruction, IcedError> {
+        use Place::{Memory as M, Register as R};
+        let r = |number| self.isa.register(number);
+        match (sources, immediate.map(u32::from)) {
+            (&[R(a)], None) => Instruction::with2(code, out, r(a)),
+            (&[M(a)], None) => Instruction::with2(code, out, memory(a)),
+            (&[R(a)], Some(n)) => Instruction::with3(code, out, r(a), n),
+            (&[R(a), R(b)], None) => Instruction::with3(code, out, r(a), r(b)),
+            (&[R(a), M(b)], None) => Instruction::with3(code, out, r(a), memory(b)),
+            (&[R(a), R(b)], Some(n)) => Instruction::with4(code, out, r(a), r(b), n),
+            (&[R(a), M(b)], Some(n)) => Instruction::with4(code, out, r(a), memory(b), n),
+            (&[R(a), R(b), R(c)], None) => Instruction::with4(code, out, r(a), r(b), r(c)),
+            (&[R(a), M(b), R(c)], None) => Instruction::with4(code, out, r(a), memory(b), r(c)),
+            _ => unreachable!("the allocator puts other sources in registers"),
+        }
     }
 
     pub fn compute(&mut self, code: Code, out: usize, sources: &[Place], immediate: Option<u8>) {
-        use Place::{Memory as M, Register as R};
-        let out = ymm(out);
-        self.put(match (sources, immediate.map(u32::from)) {
-            (&[R(a)], None) => Instruction::with2(code, out, ymm(a)),
-            (&[M(a)], None) => Instruction::with2(code, out, memory(a)),
-            (&[R(a)], Some(n)) => Instruction::with3(code, out, ymm(a), n),
-            (&[R(a), R(b)], None) => Instruction::with3(code, out, ymm(a), ymm(b)),
-            (&[R(a), M(b)], None) => Instruction::with3(code, out, ymm(a), memory(b)),
-            (&[R(a), R(b)], Some(n)) => Instruction::with4(code, out, ymm(a), ymm(b), n),
-            (&[R(a), M(b)], Some(n)) => Instruction::with4(code, out, ymm(a), memory(b), n),
-            (&[R(a), R(b), R(c)], None) => Instruction::with4(code, out, ymm(a), ymm(b), ymm(c)),
-            (&[R(a), M(b), R(c)], None) => Instruction::with4(code, out, ymm(a), memory(b), ymm(c)),
-            _ => unreachable!("the allocator puts other sources in registers"),
-        });
+        let result = self.isa.register(out);
+        match if self.isa.is_wide() { widen(code) } else { Widened::Same(code) } {
+            Widened::Same(code) => self.put(self.instruction(code, result, sources, immediate)),
+            Widened::Mask(code) => {
+                self.put(self.instruction(code, MASK, sources, immediate));
+                self.put(Instruction::with2(EVEX_Vpmovm2d_zmm_kr, result, MASK));
+            }
+            Widened::Blend => self.choose_bits(out, [sources[0], sources[1], sources[2]]),
+            Widened::BlendBySign => {
+                self.put(self.instruction(EVEX_Vpmovd2m_kr_zmm, MASK, &sources[2..], None));
+                let mut blend = self.instruction(
+                    EVEX_Vpblendmd_zmm_k1z_zmm_zmmm512b32,
+                    result,
+                    &sources[..2],
+                    None,
+                );
+                blend.iter_mut().for_each(|blend| blend.set_op_mask(MASK));
+                self.put(blend);
+            }
+        }
+    }
+
+    /// The instruction overwrites its first source, and its table says what each source is for.
+    fn choose_bits(&mut self, out: usize, [no, yes, choice]: [Place; 3]) {
+        let (others, table) = match Place::Register(out) {
+            own if own == no => ([choice, yes], 0xb8),
+            own if own == yes => ([choice, no], 0xe2),
+            _ => {
+                self.copy(out, choice);
+                ([no, yes], 0xac)
+            }
+        };
+        self.compute(EVEX_Vpternlogd_zmm_k1z_zmm_zmmm512b32_imm8, out, &others, Some(table));
     }
 
     pub fn test(&mut self, register: usize) {
-        self.put(Instruction::with2(VEX_Vptest_ymm_ymmm256, ymm(register), ymm(register)));
+        let vector = self.isa.register(register);
+        if self.isa.is_wide() {
+            self.put(Instruction::with3(EVEX_Vptestmd_kr_k1_zmm_zmmm512b32, MASK, vector, vector));
+            self.put(Instruction::with2(VEX_Kortestw_kr_kr, MASK, MASK));
+        } else {
+            self.put(Instruction::with2(VEX_Vptest_ymm_ymmm256, vector, vector));
+        }
     }
 
-    pub fn gather(&mut self, base: Base, [out, index, mask]: [usize; 3]) {
-        let mut words = private(ymm(index));
+    /// Loads lane by lane, which is faster than the gather instruction of AMD's processors.
+    pub fn gather(&mut self, base: Base, [out, index, scratch]: [usize; 3]) {
+        let (Address(host, indices), mut word) = (argument(2), private(Register::RAX));
+        self.store(argument(2), index);
         if let Base::At(pointer) = base {
-            self.put(Instruction::with2(Mov_r64_rm64, Register::RAX, memory(pointer)));
-            words.base = Register::RAX;
+            self.put(Instruction::with2(Mov_r64_rm64, Register::RCX, memory(pointer)));
+            word.base = Register::RCX;
         }
-        self.put(Instruction::with3(VEX_Vpgatherdd_ymm_vm32y_ymm, ymm(out), words, ymm(mask)));
+        let first = self.either(VEX_Vmovd_xmm_rm32, EVEX_Vmovd_xmm_rm32);
+        let next = self.either(VEX_Vpinsrd_xmm_xmm_rm32_imm8, EVEX_Vpinsrd_xmm_xmm_rm32_imm8);
+        let join = self.either(
+            VEX_Vinserti128_ymm_ymm_xmmm128_imm8,
+            EVEX_Vinserti32x4_zmm_k1z_zmm_xmmm128_imm8,
+        );
+        for lane in 0..self.isa.vector_lanes() as u32 {
+            let (four, whole) = (xmm(if lane < 4 { out } else { scratch }), self.isa.register(out));
+            let index = memory(Address(host, indices + 4 * lane as usize));
+            self.put(Instruction::with2(Mov_r32_rm32, Register::EAX, index));
+            self.put(match lane % 4 {
+                0 => Instruction::with2(first, four, word),
+                n => Instruction::with4(next, four, four, word, n),
+            });
+            if lane % 4 == 3 && lane > 4 {
+                self.put(Instruction::with4(join, whole, whole, four, lane / 4));
+            }
+        }
     }
 
     fn row(&mut self, index: usize) -> MemoryOperand {
-        self.put(Instruction::with2(
-            VEX_Vmovd_rm32_xmm,
-            Register::EAX,
-            Register::XMM0 + index as u32,
-        ));
+        let code = self.either(VEX_Vmovd_rm32_xmm, EVEX_Vmovd_rm32_xmm);
+        self.put(Instruction::with2(code, Register::EAX, xmm(index)));
         private(Register::RAX)
     }
 
     pub fn load_row(&mut self, out: usize, index: usize) {
-        let row = self.row(index);
-        self.put(Instruction::with2(VEX_Vmovups_ymm_ymmm256, ymm(out), row));
+        let (row, code) =
+            (self.row(index), self.either(VEX_Vmovups_ymm_ymmm256, EVEX_Vmovups_zmm_k1z_zmmm512));
+        self.put(Instruction::with2(code, self.isa.register(out), row));
     }
 
     pub fn store_row(&mut self, [index, source]: [usize; 2]) {
         let row = self.row(index);
-        self.put(Instruction::with2(VEX_Vmovups_ymmm256_ymm, row, ymm(source)));
+        self.store_at(row, source);
     }
 
     pub fn scatter(&mut self) {
-        for lane in 0..VECTOR_LANES {
+        for lane in 0..self.isa.vector_lanes() {
             for (register, Address(base, row)) in
                 [(Register::EAX, argument(0)), (Register::ECX, argument(1))]
             {
@@ -176,12 +257,17 @@ impl Assembler {
         self.jump(Condition::Borrow, GIVE_UP);
     }
 
-    pub fn callout(&mut self, index: u32) {
+    /// Does the callout whose index is in ESI.
+    fn call_host(&mut self) {
         self.put(Ok(Instruction::with(VEX_Vzeroupper)));
         self.put(Instruction::with2(Mov_r64_rm64, Register::RDI, HOST));
-        self.put(Instruction::with2(Mov_r32_imm32, Register::ESI, index));
         self.put(Instruction::with2(Mov_r64_imm64, Register::RAX, enter as *const () as u64));
         self.put(Instruction::with1(Call_rm64, Register::RAX));
+    }
+
+    pub fn callout(&mut self, index: u32) {
+        self.put(Instruction::with2(Mov_r32_imm32, Register::ESI, index));
+        self.call_host();
         self.put(Instruction::with2(Test_rm8_r8, Register::AL, Register::AL));
         self.jump(Condition::NotZero, GIVE_UP);
     }
@@ -198,8 +284,18 @@ impl Assembler {
     pub fn leave(&mut self, masks: &[usize]) {
         self.put(Instruction::with2(Xor_r32_rm32, Register::EAX, Register::EAX));
         for &mask in masks.iter().rev() {
-            self.put(Instruction::with2(Shl_rm32_imm8, Register::EAX, VECTOR_LANES as u32));
-            self.put(Instruction::with2(VEX_Vmovmskps_r32_ymm, Register::ECX, ymm(mask)));
+            self.put(Instruction::with2(
+                Shl_rm32_imm8,
+                Register::EAX,
+                self.isa.vector_lanes() as u32,
+            ));
+            let vector = self.isa.register(mask);
+            if self.isa.is_wide() {
+                self.put(Instruction::with2(EVEX_Vpmovd2m_kr_zmm, MASK, vector));
+                self.put(Instruction::with2(VEX_Kmovw_r32_kr, Register::ECX, MASK));
+            } else {
+                self.put(Instruction::with2(VEX_Vmovmskps_r32_ymm, Register::ECX, vector));
+            }
             self.put(Instruction::with2(Or_r32_rm32, Register::EAX, Register::ECX));
         }
         self.epilogue();
@@ -216,23 +312,33 @@ impl Assembler {
     }
 
     pub fn finish(mut self) -> Vec<u8> {
-        let nth = |Address(base, offset): Address, index: usize| {
-            Address(base, offset + index * VECTOR_BYTES)
-        };
+        let (bytes, registers) = (self.isa.vector_bytes(), self.isa.registers());
+        let nth =
+            |Address(base, offset): Address, index: usize| Address(base, offset + index * bytes);
+        let keeping_registers = self.new_label();
         for (index, [start, back]) in std::mem::take(&mut self.rare) {
             self.bind(start);
-            (0..16).for_each(|register| self.store(nth(self.saved_registers, register), register));
-            // The operand waits in the second argument, since the first holds the usual result.
-            for vector in 0..VECTORS {
-                self.copy(0, Place::Memory(nth(argument(1), vector)));
-                self.store(nth(argument(0), vector), 0);
-            }
-            self.callout(index);
-            (0..16).for_each(|register| {
-                self.copy(register, Place::Memory(nth(self.saved_registers, register)))
-            });
+            self.put(Instruction::with2(Mov_r32_imm32, Register::ESI, index));
+            self.put(Instruction::with_branch(Call_rel32_64, 0));
+            self.branches.push((self.length, keeping_registers));
             self.jump(Condition::Always, back);
         }
+        self.bind(keeping_registers);
+        (0..registers)
+            .for_each(|register| self.store(nth(self.saved_registers, register), register));
+        // The operand waits in the second argument, since the first holds the usual result.
+        for vector in 0..VECTORS {
+            self.copy(0, Place::Memory(nth(argument(1), vector)));
+            self.store(nth(argument(0), vector), 0);
+        }
+        self.put(Instruction::with1(Push_r64, Register::RAX));
+        self.call_host();
+        self.put(Instruction::with1(Pop_r64, Register::RAX));
+        (0..registers).for_each(|register| {
+            self.copy(register, Place::Memory(nth(self.saved_registers, register)))
+        });
+        self.put(Ok(Instruction::with(Retnq)));
+
         self.bind(GIVE_UP);
         self.put(Instruction::with2(Mov_r64_imm64, Register::RAX, GAVE_UP));
         self.epilogue();

@@ -1,22 +1,26 @@
 //! The work that generated code hands back to Rust.
 
+use std::marker::PhantomData;
+use std::ops::Range;
+
 use glslrun_ir::op::{Definition, Visitor};
 use glslrun_ir::{Lane, Op};
-use glslrun_vm::{Buffer, Simd, sweep};
+use glslrun_vm::{Buffer, sweep};
 
-use super::LANES;
+use super::MOST_LANES;
+use super::isa::{Isa, Work};
 use super::lir::{Address, HOST};
 
-type Arguments = [[u32; LANES]; 3];
+type Arguments = [[u32; MOST_LANES]; 3];
 
 #[derive(Clone)]
 pub enum Callout {
     /// Replaces the first argument by the result.
-    Compute(fn(Simd, &mut Arguments)),
+    Compute(fn(Isa, &mut Arguments)),
     /// Takes addresses, values and a mask.
     Store { slot: usize, offset: u32 },
     /// Takes values and a mask, for these rows of private memory.
-    Fill(std::ops::Range<usize>),
+    Fill(Range<usize>),
 }
 
 /// What the generated code knows of its caller. It uses the arguments, which come first.
@@ -25,33 +29,77 @@ pub struct Host<'r> {
     pub arguments: Arguments,
     pub callouts: &'r [Callout],
     pub buffers: &'r [Buffer],
-    /// One row for each word.
-    pub private: Vec<[u32; LANES]>,
-    pub simd: Simd,
+    /// One row of lanes for each word.
+    pub private: Vec<Line>,
+    pub isa: Isa,
     pub has_conflict: bool,
 }
 
+/// Storage in which no vector straddles two cache lines.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub struct Line([u32; 16]);
+
+impl Line {
+    pub fn zeroed(words: usize) -> Vec<Line> {
+        bytemuck::zeroed_vec(words.div_ceil(16))
+    }
+}
+
 pub fn argument(index: usize) -> Address {
-    Address(HOST, index * 4 * LANES)
+    Address(HOST, index * 4 * MOST_LANES)
+}
+
+struct Compute<'a, D>(&'a mut Arguments, PhantomData<D>);
+
+impl<D: Definition> Work for Compute<'_, D> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<const LANES: usize>(self) {
+        let [a, b, c] = &*self.0;
+        let results = sweep::<D, _, LANES>(
+            #[inline(always)]
+            |n| (Lane::decode(a[n].into()), Lane::decode(b[n].into()), Lane::decode(c[n].into())),
+            |bits| bits as u32,
+        );
+        self.0[0][..LANES].copy_from_slice(&results);
+    }
+}
+
+struct Store<'a>(&'a Buffer, u32, &'a Arguments);
+
+impl Work for Store<'_> {
+    type Output = Option<()>;
+
+    #[inline(always)]
+    fn run<const LANES: usize>(self) -> Option<()> {
+        let Store(buffer, offset, [addresses, values, mask]) = self;
+        let bits = (0..LANES).fold(0, |bits, lane| bits | mask[lane] & 1 << lane);
+        buffer.scatter(addresses, offset, values, bits)
+    }
+}
+
+struct Fill<'a>(&'a mut [u32], Range<usize>, &'a Arguments);
+
+impl Work for Fill<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<const LANES: usize>(self) {
+        let Fill(words, rows, [values, mask, _]) = self;
+        for row in &mut words.as_chunks_mut::<LANES>().0[rows] {
+            for (lane, word) in row.iter_mut().enumerate() {
+                *word = values[lane] & mask[lane] | *word & !mask[lane];
+            }
+        }
+    }
 }
 
 impl Callout {
     pub fn compute(op: Op) -> Callout {
-        fn kernel<D: Definition>(simd: Simd, arguments: &mut Arguments) {
-            simd.run(
-                #[inline(always)]
-                || {
-                    let [a, b, c] = &*arguments;
-                    let operands = |n: usize| {
-                        (
-                            Lane::decode(a[n].into()),
-                            Lane::decode(b[n].into()),
-                            Lane::decode(c[n].into()),
-                        )
-                    };
-                    arguments[0] = sweep::<D, _, LANES>(operands, |bits| bits as u32);
-                },
-            )
+        fn kernel<D: Definition>(isa: Isa, arguments: &mut Arguments) {
+            isa.run(Compute::<D>(arguments, PhantomData))
         }
         struct Choose;
         impl Visitor for Choose {
@@ -70,21 +118,15 @@ impl Callout {
 
 /// Does a callout, and says whether the code has to give up.
 pub extern "sysv64" fn enter(host: &mut Host, index: u32) -> bool {
-    match &host.callouts[index as usize] {
-        Callout::Compute(kernel) => kernel(host.simd, &mut host.arguments),
+    let Host { arguments, callouts, buffers, private, isa, has_conflict } = host;
+    match &callouts[index as usize] {
+        Callout::Compute(kernel) => kernel(*isa, arguments),
         &Callout::Store { slot, offset } => {
-            let [addresses, values, mask] = &host.arguments;
-            let bits = (0..LANES).fold(0, |bits, lane| bits | mask[lane] & 1 << lane);
-            host.has_conflict =
-                host.buffers[slot].scatter(addresses, offset, values, bits).is_none();
+            *has_conflict = isa.run(Store(&buffers[slot], offset, arguments)).is_none()
         }
         Callout::Fill(rows) => {
-            let [values, mask, _] = host.arguments;
-            for row in &mut host.private[rows.clone()] {
-                *row =
-                    std::array::from_fn(|lane| values[lane] & mask[lane] | row[lane] & !mask[lane]);
-            }
+            isa.run(Fill(bytemuck::cast_slice_mut(private), rows.clone(), arguments))
         }
     }
-    host.has_conflict
+    *has_conflict
 }

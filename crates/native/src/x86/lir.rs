@@ -4,7 +4,8 @@ use glslrun_ir::Value;
 use iced_x86::{Code, Register};
 use smallvec::SmallVec;
 
-use super::{VECTOR_BYTES, VECTORS};
+use super::isa::Isa;
+use super::{MOST_VECTOR_LANES, VECTORS};
 
 /// The registers that hold the generated code's arguments while it runs.
 pub const HOST: Register = Register::RBX;
@@ -17,9 +18,15 @@ pub const PRIVATE: Register = Register::R15;
 /// What the generated code returns instead of the lanes that finished.
 pub const GAVE_UP: u64 = 1 << 32;
 
-/// One vector of eight lanes. Most are written once.
+/// One vector. Most are written once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Virtual(pub usize);
+pub struct Virtual(pub u32);
+
+impl Virtual {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Label(pub usize);
@@ -33,13 +40,15 @@ pub struct Address(pub Register, pub usize);
 /// What a slot at the start of the frame holds throughout a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fixed {
-    Lanes([u32; 8]),
+    Lanes([u32; MOST_VECTOR_LANES]),
     /// A value that is the same in every invocation.
     Value(Value),
-    /// The address of a memory's word at this offset.
+    /// The address of a memory's word at this offset or, if it has none, of some other word.
     Pointer(glslrun_ir::MemoryId, u32),
     /// How many words a memory has from this offset on, with the top bit flipped.
     Room(glslrun_ir::MemoryId, u32),
+    /// The highest index that [`Fixed::Pointer`] can be read at.
+    Last(glslrun_ir::MemoryId, u32),
 }
 
 pub type Sources = SmallVec<[Virtual; 3]>;
@@ -72,12 +81,11 @@ pub enum Step {
         to: Address,
         source: Virtual,
     },
-    /// Reads `base[index]` in the lanes of `mask`, which it destroys, and keeps the others of `out`.
+    /// Reads `base[index]` in every lane.
     Gather {
         out: Virtual,
         base: Base,
         index: Virtual,
-        mask: Virtual,
     },
     /// Reads or writes the vector of private memory at the word in `index`'s first lane.
     LoadRow {
@@ -124,11 +132,12 @@ impl Step {
         match self {
             Step::Compute { sources, .. } | Step::Return(sources) => sources.clone(),
             Step::MultiplyAdd { sources, .. } => Sources::from_slice(sources),
-            &Step::Gather { out, index, mask, .. } => [out, index, mask].into(),
+
             &Step::StoreRow { index, source } => Sources::from_slice(&[index, source]),
             &Step::Move { source: one, .. }
             | &Step::Store { source: one, .. }
             | &Step::LoadRow { index: one, .. }
+            | &Step::Gather { index: one, .. }
             | &Step::Branch { vector: one, .. }
             | &Step::RareCallout(_, one) => Sources::from_slice(&[one]),
             _ => Sources::new(),
@@ -158,7 +167,7 @@ pub struct Wide {
 
 impl Wide {
     pub fn part(self, index: usize) -> Virtual {
-        Virtual(self.first.0 + if self.varies { index } else { 0 })
+        Virtual(self.first.0 + if self.varies { index as u32 } else { 0 })
     }
 
     pub fn parts(self) -> impl Iterator<Item = (usize, Virtual)> {
@@ -166,19 +175,24 @@ impl Wide {
     }
 }
 
-#[derive(Default)]
 pub struct Lir {
+    pub isa: Isa,
     pub steps: Vec<Step>,
     /// For each vector that starts in memory, where.
     pub homes: Vec<Option<Address>>,
     pub fixed: Vec<Fixed>,
     pub labels: usize,
-    slots: std::collections::HashMap<Fixed, Wide>,
+    slots: rustc_hash::FxHashMap<Fixed, Wide>,
 }
 
 impl Lir {
+    pub fn new(isa: Isa) -> Lir {
+        let (steps, homes, fixed, labels, slots) = Default::default();
+        Lir { isa, steps, homes, fixed, labels, slots }
+    }
+
     pub fn fresh(&mut self, varies: bool) -> Wide {
-        let wide = Wide { first: Virtual(self.homes.len()), varies };
+        let wide = Wide { first: Virtual(self.homes.len() as u32), varies };
         self.homes.extend(wide.parts().map(|_| None));
         wide
     }
@@ -192,14 +206,15 @@ impl Lir {
     pub fn resident(&mut self, Address(base, offset): Address, varies: bool) -> Wide {
         let wide = self.fresh(varies);
         wide.parts().for_each(|(index, part)| {
-            self.homes[part.0] = Some(Address(base, offset + index * VECTOR_BYTES))
+            self.homes[part.index()] = Some(Address(base, offset + index * self.isa.vector_bytes()))
         });
         wide
     }
 
     pub fn fixed(&mut self, content: Fixed) -> Wide {
         self.slots.get(&content).copied().unwrap_or_else(|| {
-            let wide = self.resident(Address(FRAME, self.fixed.len() * VECTOR_BYTES), false);
+            let wide =
+                self.resident(Address(FRAME, self.fixed.len() * self.isa.vector_bytes()), false);
             self.fixed.push(content);
             self.slots.insert(content, wide);
             wide
@@ -207,7 +222,7 @@ impl Lir {
     }
 
     pub fn word(&mut self, bits: u32) -> Wide {
-        self.fixed(Fixed::Lanes([bits; 8]))
+        self.fixed(Fixed::Lanes([bits; _]))
     }
 
     pub fn float(&mut self, number: f32) -> Wide {
@@ -216,8 +231,10 @@ impl Lir {
 
     /// A constant that depends on the lane.
     pub fn by_lane(&mut self, bits: impl Fn(usize) -> u32) -> Wide {
-        let wide = self.resident(Address(FRAME, self.fixed.len() * VECTOR_BYTES), true);
-        let vector = |index| Fixed::Lanes(std::array::from_fn(|lane| bits(8 * index + lane)));
+        let wide = self.resident(Address(FRAME, self.fixed.len() * self.isa.vector_bytes()), true);
+        let width = self.isa.vector_lanes();
+        let vector =
+            |index| Fixed::Lanes(std::array::from_fn(|lane| bits(width * index + lane % width)));
         self.fixed.extend((0..VECTORS).map(vector));
         wide
     }
@@ -260,14 +277,15 @@ impl Lir {
         let wide = self.fresh(true);
         self.steps.extend(wide.parts().map(|(index, out)| Step::Load {
             out,
-            from: Address(base, offset + index * VECTOR_BYTES),
+            from: Address(base, offset + index * self.isa.vector_bytes()),
         }));
         wide
     }
 
     pub fn store(&mut self, Address(base, offset): Address, value: Wide) {
+        let bytes = self.isa.vector_bytes();
         let store = |index| Step::Store {
-            to: Address(base, offset + index * VECTOR_BYTES),
+            to: Address(base, offset + index * bytes),
             source: value.part(index),
         };
         self.steps.extend((0..VECTORS).map(store));

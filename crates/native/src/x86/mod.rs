@@ -3,17 +3,18 @@
 mod allocate;
 mod assemble;
 mod callout;
+mod isa;
 mod lir;
 mod memory;
 mod operations;
 mod routine;
 mod select;
+mod widen;
 
 pub use routine::{Routine, Runner};
 
 /// How many vectors run interleaved, so that one fills the other's latencies.
 const VECTORS: usize = 2;
-const VECTOR_LANES: usize = 8;
-const VECTOR_BYTES: usize = 4 * VECTOR_LANES;
-/// The lanes of one call of the generated code.
-const LANES: usize = VECTORS * VECTOR_LANES;
+/// The most lanes that a vector has, and that one call of the generated code runs.
+const MOST_VECTOR_LANES: usize = 16;
+const MOST_LANES: usize = VECTORS * MOST_VECTOR_LANES;

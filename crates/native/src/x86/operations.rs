@@ -1,4 +1,4 @@
-//! The IR's operations as AVX2 instructions. A Boolean is all ones or all zeros.
+//! The IR's operations as vector instructions. A Boolean is all ones or all zeros.
 
 use std::f32::consts::FRAC_2_PI;
 
@@ -16,7 +16,8 @@ pub const ADD: Code = VEX_Vpaddd_ymm_ymm_ymmm256;
 pub const EQUAL: Code = VEX_Vpcmpeqd_ymm_ymm_ymmm256;
 pub const GREATER: Code = VEX_Vpcmpgtd_ymm_ymm_ymmm256;
 pub const MIN_UNSIGNED: Code = VEX_Vpminud_ymm_ymm_ymmm256;
-pub const BLEND: Code = VEX_Vblendvps_ymm_ymm_ymmm256_ymm;
+pub const BLEND: Code = VEX_Vpblendvb_ymm_ymm_ymmm256_ymm;
+pub const BLEND_BY_SIGN: Code = VEX_Vblendvps_ymm_ymm_ymmm256_ymm;
 pub const SHIFT_LEFT: Code = VEX_Vpslld_ymm_ymm_imm8;
 const SHIFT_RIGHT: Code = VEX_Vpsrld_ymm_ymm_imm8;
 const SHIFT_SIGNED: Code = VEX_Vpsrad_ymm_ymm_imm8;
@@ -120,6 +121,15 @@ impl Lir {
         }
         let (a, b) = (args[0], args[args.len().min(2) - 1]);
         Some(match (op.name, op.kind) {
+            (SelectBits, _) if self.isa.is_wide() => self.op(BLEND, &[args[2], b, a]),
+            (CountOnes, _) if self.isa.is_wide() => self.op(EVEX_Vpopcntd_zmm_k1z_zmmm512b32, &[a]),
+            (ToF32, U32) if self.isa.is_wide() => {
+                self.op(EVEX_Vcvtudq2ps_zmm_k1z_zmmm512b32_er, &[a])
+            }
+            (HighestOne, _) if self.isa.is_wide() => {
+                let sources = [self.word(31), self.op(EVEX_Vplzcntd_zmm_k1z_zmmm512b32, &[a])];
+                self.op(SUBTRACT, &sources)
+            }
             (Not, _) => self.with(XOR, a, !0),
             (Neg, F32) => self.with(XOR, a, SIGN),
             (Abs, F32) => self.with(AND, a, !SIGN),
@@ -242,8 +252,9 @@ impl Lir {
             if is_signed { VEX_Vpmuldq_ymm_ymm_ymmm256 } else { VEX_Vpmuludq_ymm_ymm_ymmm256 };
         let odd_lanes = |lir: &mut Lir, value| lir.op(VEX_Vmovshdup_ymm_ymmm256, &[value]);
         let (even, odd) = (self.op(code, &[a, b]), [a, b].map(|factor| odd_lanes(self, factor)));
-        let products = [odd_lanes(self, even), self.op(code, &odd)];
-        self.op_with(VEX_Vpblendd_ymm_ymm_ymmm256_imm8, &products, 0b1010_1010)
+        let products = [even, self.op(code, &odd)];
+        let high_words = self.op_with(VEX_Vshufps_ymm_ymm_ymmm256_imm8, &products, 0b11_01_11_01);
+        self.op_with(VEX_Vpshufd_ymm_ymmm256_imm8, &[high_words], 0b11_01_10_00)
     }
 
     /// Granlund and Montgomery's division by a constant from 2 up to 2^31.
@@ -259,7 +270,9 @@ impl Lir {
         let sum = self.op(ADD, &[half, estimate]);
         let mut quotient = self.op_with(SHIFT_RIGHT, &[sum], bits as u8 - 1);
         if is_signed {
-            quotient = self.op(VEX_Vpsignd_ymm_ymm_ymmm256, &[quotient, dividend]);
+            let sign = self.op_with(SHIFT_SIGNED, &[dividend], 31);
+            let inverted = self.op(XOR, &[quotient, sign]);
+            quotient = self.op(SUBTRACT, &[inverted, sign]);
         }
         if op.name == Name::Div {
             return quotient;
@@ -315,7 +328,7 @@ impl Lir {
         let turn = if is_cosine { self.with(ADD, rounded, 1) } else { rounded };
         let [is_odd, half_turn] = [31, 30].map(|count| self.op_with(SHIFT_LEFT, &[turn], count));
         let (magnitude, sign) =
-            (self.op(BLEND, &[odd, even, is_odd]), self.with(AND, half_turn, SIGN));
+            (self.op(BLEND_BY_SIGN, &[odd, even, is_odd]), self.with(AND, half_turn, SIGN));
         let mut result = self.op(XOR, &[magnitude, sign]);
         if !is_cosine {
             // The formula gives +0 for both zeros.

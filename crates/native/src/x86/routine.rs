@@ -1,31 +1,22 @@
 //! Owns the generated code, and calls it.
 
 use glslrun_ir::{Inst, Memory, MemoryId, Program, Value};
-use glslrun_vm::{Buffer, CHUNK, Mask, Ports, Simd};
+use glslrun_vm::{Buffer, CHUNK, Mask, Ports};
 use memmap2::{Mmap, MmapMut};
 
 use super::allocate::generate;
-use super::callout::{Callout, Host};
+use super::callout::{Callout, Host, Line};
+use super::isa::Isa;
 use super::lir::{Fixed, GAVE_UP};
 use super::memory::SPARE_ROWS;
 use super::operations::SIGN;
 use super::select::select;
-use super::{LANES, VECTOR_BYTES, VECTOR_LANES};
-use crate::Unfinished;
+use super::{MOST_LANES, MOST_VECTOR_LANES};
+use crate::{Unfinished, Widest};
 
 /// The host, the frame, the inputs, the outputs, the budget and the private memory.
-type Entry = unsafe extern "sysv64" fn(
-    *mut Host,
-    *mut Slot,
-    *const u32,
-    *mut u32,
-    u64,
-    *mut [u32; LANES],
-) -> u64;
-
-#[derive(Clone, Copy)]
-#[repr(C, align(32))]
-struct Slot([u32; VECTOR_LANES]);
+type Entry =
+    unsafe extern "sysv64" fn(*mut Host, *mut Line, *const u32, *mut u32, u64, *mut Line) -> u64;
 
 /// A program as machine code. Buffers that it writes need [`glslrun_vm::Guard::WrittenOnce`],
 /// because its lanes do not run in lockstep.
@@ -35,7 +26,8 @@ pub struct Routine {
     prologue: Vec<Inst>,
     fixed: Vec<Fixed>,
     callouts: Vec<Callout>,
-    frame_slots: usize,
+    isa: Isa,
+    frame_words: usize,
     private_rows: usize,
     row_length: usize,
 }
@@ -44,14 +36,14 @@ pub struct Routine {
 pub struct Runner<'r> {
     routine: &'r Routine,
     host: Host<'r>,
-    frame: Vec<Slot>,
+    frame: Vec<Line>,
 }
 
 impl Routine {
     /// `None` if the CPU, the program or the system's rules on executable memory do not allow it.
-    pub fn compile(program: &Program, lanes: usize) -> Option<Routine> {
-        let row_length = Ports::row_length(lanes);
-        let selected = select(program, row_length).filter(|_| Simd::detect().is_avx2())?;
+    pub fn compile(program: &Program, lanes: usize, widest: Widest) -> Option<Routine> {
+        let (row_length, isa) = (Ports::row_length(lanes), Isa::detect(widest)?);
+        let selected = select(program, row_length, isa)?;
         let (code, frame_bytes) = generate(&selected.lir);
         // The pages stop being writable when they become executable.
         let mut pages = MmapMut::map_anon(code.len()).ok()?;
@@ -62,7 +54,8 @@ impl Routine {
             prologue: selected.prologue,
             fixed: selected.lir.fixed,
             callouts: selected.callouts,
-            frame_slots: frame_bytes / VECTOR_BYTES,
+            isa,
+            frame_words: frame_bytes / 4,
             private_rows: selected.private_rows.last().map_or(0, |rows| rows.end + SPARE_ROWS),
             row_length,
         })
@@ -80,7 +73,7 @@ impl Routine {
         }
     }
 
-    fn frame(&self, buffers: &[Buffer]) -> Vec<Slot> {
+    fn frame(&self, buffers: &[Buffer]) -> Vec<Line> {
         let known = (0..self.program.value_count() as u32)
             .map(|value| self.program.bits(Value(value)).unwrap_or(0));
         let mut bits: Vec<u64> = known.collect();
@@ -103,25 +96,31 @@ impl Routine {
                 _ => unreachable!("the prologue only computes and loads"),
             };
         }
-        let slot = |content: &Fixed| match *content {
-            Fixed::Lanes(lanes) => Slot(lanes),
-            Fixed::Value(value) => Slot([bits[value.index()] as u32; VECTOR_LANES]),
-            Fixed::Pointer(memory, offset) => {
-                let address = self
-                    .extent(memory, buffers)
-                    .0
-                    .wrapping_add(offset as usize)
-                    .expose_provenance();
-                Slot(std::array::from_fn(|word| (address >> (32 * (word % 2))) as u32))
-            }
-            Fixed::Room(memory, offset) => {
-                let words = self.extent(memory, buffers).1.saturating_sub(offset as usize);
-                // A gather's index is signed.
-                Slot([words.min(i32::MAX as usize) as u32 ^ SIGN; VECTOR_LANES])
+        let room = |memory, offset: u32| {
+            self.extent(memory, buffers).1.saturating_sub(offset as usize).min(u32::MAX as usize)
+                as u32
+        };
+        let lanes = |content: &Fixed| -> [u32; MOST_VECTOR_LANES] {
+            match *content {
+                Fixed::Lanes(lanes) => lanes,
+                Fixed::Value(value) => [bits[value.index()] as u32; _],
+                Fixed::Pointer(memory, offset) => {
+                    static SPARE: u32 = 0;
+                    let first = self.extent(memory, buffers).0.wrapping_add(offset as usize);
+                    let address =
+                        if room(memory, offset) == 0 { &SPARE } else { first }.expose_provenance();
+                    std::array::from_fn(|word| (address >> (32 * (word % 2))) as u32)
+                }
+                Fixed::Room(memory, offset) => [room(memory, offset) ^ SIGN; _],
+                Fixed::Last(memory, offset) => [room(memory, offset).saturating_sub(1); _],
             }
         };
-        let mut frame: Vec<_> = self.fixed.iter().map(slot).collect();
-        frame.resize(self.frame_slots, Slot([0; VECTOR_LANES]));
+        let (mut frame, width) = (Line::zeroed(self.frame_words), self.isa.vector_lanes());
+        for (slot, content) in
+            bytemuck::cast_slice_mut(&mut frame).chunks_mut(width).zip(&self.fixed)
+        {
+            slot.copy_from_slice(&lanes(content)[..width]);
+        }
         frame
     }
 }
@@ -129,11 +128,11 @@ impl Routine {
 impl<'r> Runner<'r> {
     pub fn new(routine: &'r Routine, buffers: &'r [Buffer]) -> Self {
         let host = Host {
-            arguments: [[0; LANES]; 3],
+            arguments: [[0; MOST_LANES]; 3],
             callouts: &routine.callouts,
             buffers,
-            private: vec![[0; LANES]; routine.private_rows],
-            simd: Simd::detect(),
+            private: Line::zeroed(routine.private_rows * routine.isa.lanes()),
+            isa: routine.isa,
             has_conflict: false,
         };
         Runner { routine, host, frame: routine.frame(buffers) }
@@ -148,24 +147,25 @@ impl<'r> Runner<'r> {
         );
         // SAFETY: the pages hold a function that `Assembler` made for this signature.
         let code = unsafe { std::mem::transmute::<*const u8, Entry>(self.routine.code.as_ptr()) };
+        let width = self.routine.isa.lanes();
         ports.finished.clear();
         for (chunk, bits) in lanes.chunks() {
             assert!((chunk + 1) * CHUNK <= row_length);
-            for shift in (0..CHUNK).step_by(LANES) {
+            for shift in (0..CHUNK).step_by(width) {
                 let (first, active) =
-                    (chunk * CHUNK + shift, bits >> shift & u32::MAX >> (CHUNK - LANES));
+                    (chunk * CHUNK + shift, bits >> shift & u32::MAX >> (CHUNK - width));
                 if active == 0 {
                     continue;
                 }
-                self.host.arguments[0] = [active; LANES];
+                self.host.arguments[0] = [active; _];
                 let (inputs, outputs) = (
                     ports.inputs.as_ptr().wrapping_add(first),
                     ports.outputs.as_mut_ptr().wrapping_add(first),
                 );
                 let private = self.host.private.as_mut_ptr();
-                // SAFETY: `compile` found AVX2. The code touches `LANES` words of each row of the
+                // SAFETY: `compile` found the instructions. The code touches `width` words of each row of the
                 // ports, whose lengths are asserted above, and the frame and private rows that it
-                // was made with. It bounds every other index by the `Room` of a table or buffer,
+                // was made with. It bounds every other index by the `Last` of a table or buffer,
                 // which this runner borrows, and which no thread writes if the program reads it.
                 let finished = unsafe {
                     code(

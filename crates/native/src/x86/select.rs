@@ -7,6 +7,7 @@ use glslrun_ir::{Inst, Kind, Lanes, Memory, Name, Op, Program, Value, Width};
 use iced_x86::Code;
 
 use super::callout::{Callout, argument};
+use super::isa::Isa;
 use super::lir::{Address, Fixed, GIVE_UP, INPUTS, Label, Lir, OUTPUTS, Step, Wide};
 use super::memory::SPARE_ROWS;
 use super::operations::{AND, BLEND, EQUAL, OR, XOR};
@@ -93,7 +94,7 @@ fn leaky_blocks(program: &Program) -> Vec<bool> {
 }
 
 /// `None` if the program has something that this engine does not cover.
-pub fn select(program: &Program, row_length: usize) -> Option<Selector<'_>> {
+pub fn select(program: &Program, row_length: usize, isa: Isa) -> Option<Selector<'_>> {
     let mut next_row = 0;
     let private_rows = program.memories.iter().map(|memory| {
         let words = if let Memory::Private { words } = *memory { words as usize } else { 0 };
@@ -102,7 +103,7 @@ pub fn select(program: &Program, row_length: usize) -> Option<Selector<'_>> {
         first..first + words
     });
     let private_rows: Vec<_> = private_rows.collect();
-    let (entry, mut lir) = (program.entry(), Lir::default());
+    let (entry, mut lir) = (program.entry(), Lir::new(isa));
     if entry.body.len() > MOST_INSTRUCTIONS || next_row > MOST_PRIVATE_ROWS {
         return None;
     }
@@ -149,7 +150,7 @@ pub fn select(program: &Program, row_length: usize) -> Option<Selector<'_>> {
 }
 
 impl Selector<'_> {
-    fn get(&mut self, value: Value) -> Option<Wide> {
+    pub(super) fn get(&mut self, value: Value) -> Option<Wide> {
         match self.program.bits(value) {
             _ if self.program.width(value) == Width::Wide => None,
             Some(bits) => Some(self.lir.word(bits as u32)),
@@ -248,10 +249,7 @@ impl Selector<'_> {
         }
         let value = match *inst {
             Inst::Op { op, result, ref args } => self.operation(op, result, args)?,
-            Inst::Load { memory, address, offset, .. } => {
-                let address = self.get(address)?;
-                self.load(memory, address, offset)
-            }
+            Inst::Load { memory, address, offset, .. } => self.load(memory, address, offset)?,
             Inst::Across { lanes: Lanes::Quad { keep, set }, value, .. } => {
                 let value = self.get(value)?;
                 let running = self.lir.op(AND, &[value, self.active]);
@@ -281,8 +279,8 @@ impl Selector<'_> {
         }
         match *inst {
             Inst::Store { memory, address, offset, value } => {
-                let (address, value) = (self.get(address)?, self.get(value)?);
-                self.store(memory, address, offset, value);
+                let value = self.get(value)?;
+                self.store(memory, address, offset, value)?;
             }
             Inst::Fill { memory, value } => {
                 let value = self.get(value)?;

@@ -14,7 +14,7 @@ use super::observations::{Invocation, Observations};
 use super::state::State;
 use super::workers::{Halt, Job, Worker};
 use super::{Budget, Program};
-use crate::{Diagnostic, Engine, Error, Result, codes};
+use crate::{Diagnostic, Error, Result, codes};
 
 /// How many batches a thread takes at a time.
 const BATCHES_PER_TASK: u64 = 8;
@@ -165,11 +165,8 @@ impl Program {
             volume(grid.size) as usize,
             volume(groups) as usize,
         );
-        let mut order = if volume(groups) > 1 || budget.engine == Engine::Native {
-            Order::Once
-        } else {
-            Order::Kept
-        };
+        let mut order =
+            if volume(groups) > 1 || budget.engine.is_native() { Order::Once } else { Order::Kept };
         loop {
             let kernel = self.kernel(module, state, Shape { order, ..shape.clone() })?;
             let buffers = kernel.buffers(state)?;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock, PoisonError};
 use glslrun_eval::resources::UNIFORM_SLOT;
 use glslrun_eval::{Bindings, Entry, Lowered, Module, Options, VariableId, format::Format};
 use glslrun_ir::{Inst, Memory};
-use glslrun_native::Routine;
+use glslrun_native::{Routine, Widest};
 use glslrun_parser::Stage;
 use glslrun_vm::{Buffer, Executable, Guard};
 
@@ -51,7 +51,8 @@ pub struct Kernel {
     bindings: Bindings,
     pub lowered: Lowered,
     pub executable: Executable,
-    routine: OnceLock<Option<Routine>>,
+    /// By the widest vectors that they may use.
+    routines: [OnceLock<Option<Routine>>; 2],
     /// That of the shape, or the next if the program does not allow that.
     pub order: Order,
     /// The units of work in a batch.
@@ -173,7 +174,7 @@ impl Kernel {
             bindings,
             lowered,
             executable,
-            routine: OnceLock::new(),
+            routines: Default::default(),
             order,
             units,
             slots,
@@ -195,12 +196,13 @@ impl Kernel {
                 invocations >= NATIVE_FROM[1]
                     && invocations >= NATIVE_FROM[usize::from(has_loops())]
             }
-            _ => engine == Engine::Native,
+            _ => engine.is_native(),
         };
         let is_safe = !self.writes() || self.order == Order::Once;
-        (is_wanted && is_safe).then(|| {
-            self.routine.get_or_init(|| Routine::compile(program, self.lanes())).as_ref()
-        })?
+        let widest = if engine == Engine::NativeAvx2 { Widest::Avx2 } else { Widest::Avx512 };
+        let compile = || Routine::compile(program, self.lanes(), widest);
+        (is_wanted && is_safe)
+            .then(|| self.routines[widest as usize].get_or_init(compile).as_ref())?
     }
 
     pub fn writes(&self) -> bool {
