@@ -15,8 +15,9 @@ use crate::sites::{Caller, Event, Purpose, SiteInfo};
 use crate::types::Scalar;
 
 /// What an undefined result does to the code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Tracking {
+    #[default]
     Off,
     On,
     /// Only NaNs and infinities are marked, to find what made them.
@@ -25,6 +26,7 @@ pub(crate) enum Tracking {
     Folding,
 }
 
+#[derive(Default)]
 pub(crate) struct Emitter {
     builder: RefCell<Builder>,
     pub tracking: Tracking,
@@ -37,6 +39,8 @@ pub(crate) struct Emitter {
     pub callers: RefCell<Option<Arc<Caller>>>,
     /// The first undefined result met while folding.
     pub folded_undefined: Cell<Option<(Span, &'static Code, String)>>,
+    /// For a word with bit fields inserted: their mask, and a word that holds nothing else.
+    pub fields: RefCell<FxHashMap<Value, (u32, Value)>>,
 }
 
 /// One scalar of a GLSL value.
@@ -54,8 +58,7 @@ pub(crate) type Origin = Option<Value>;
 
 impl Emitter {
     pub fn new(tracking: Tracking, allowed: Vec<Allowance>) -> Emitter {
-        let (builder, sites, places, callers, folded_undefined, is_half) = Default::default();
-        Emitter { builder, tracking, allowed, is_half, sites, places, callers, folded_undefined }
+        Emitter { tracking, allowed, ..Emitter::default() }
     }
 
     pub fn finish(self) -> (glslrun_ir::Program, Vec<SiteInfo>) {
@@ -135,9 +138,9 @@ impl Emitter {
         let types = operands.iter().map(|operand| operand.scalar).collect();
         let event = Event::Undefined { rule, message: message.into(), operands: types };
         if self.tracking == Tracking::Folding {
-            let bits: Vec<_> = operands.iter().map(|operand| operand.bits().unwrap_or(0)).collect();
+            let bits = operands.iter().map(|operand| operand.bits());
             let first = self.folded_undefined.take();
-            self.folded_undefined.set(first.or_else(|| Some((span, rule, event.describe(&bits)))));
+            self.folded_undefined.set(first.or_else(|| Some((span, rule, event.describe(bits)))));
             return None;
         }
         self.origin(span, event, condition, operands)
@@ -319,6 +322,11 @@ impl<'e> Val<'e> {
             .into_iter()
             .find(|side| side.bits() == Some(0))
             .unwrap_or_else(|| self & other)
+    }
+
+    /// This condition, as a constant if one of the `cases` that imply it is constantly true.
+    pub fn implied_by(self, cases: [Val<'e>; 2]) -> Val<'e> {
+        cases.into_iter().find(|case| case.bits().is_some_and(|bits| bits != 0)).unwrap_or(self)
     }
 
     pub fn is_nan(self) -> Val<'e> {

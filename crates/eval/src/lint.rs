@@ -3,7 +3,7 @@
 use glslrun_parser::Diagnostics;
 use glslrun_parser::ast::BinaryOp;
 
-use crate::lower::{certainly_undefined, fold};
+use crate::lower::{certainly_undefined, fold, selects_undefined};
 use crate::tree::{Expr, ExprKind, Module, Stmt};
 
 /// Warns of each, except in code that a constant condition rules out. The module has no errors.
@@ -19,7 +19,7 @@ pub fn warn_of_undefined_constants(module: &Module, diagnostics: &mut Diagnostic
         .functions
         .iter()
         .flat_map(|function| &function.body)
-        .for_each(|body| lint.statements(&body.statements));
+        .for_each(|body| _ = lint.statements(&body.statements));
 }
 
 struct Lint<'a> {
@@ -28,39 +28,63 @@ struct Lint<'a> {
 }
 
 impl Lint<'_> {
-    /// Checks a condition, and says whether it can be true and whether it can be false.
-    fn outcomes(&mut self, condition: &Expr) -> [bool; 2] {
-        self.expr(condition);
-        let known = condition.constant.then(|| fold(self.module, condition).ok()).flatten();
-        [true, false]
-            .map(|outcome| known.as_ref().is_none_or(|folded| (folded.bits[0] != 0) == outcome))
+    /// The bits of a scalar that is constant.
+    fn known(&self, expr: &Expr) -> Option<u64> {
+        Some(expr.constant.then(|| fold(self.module, expr).ok())??.bits[0])
     }
 
-    fn statements(&mut self, statements: &[Stmt]) {
-        for statement in statements {
-            match statement {
-                Stmt::Expr(expr) | Stmt::Declare(_, Some(expr)) | Stmt::Return(Some(expr)) => {
-                    self.expr(expr)
-                }
-                Stmt::If(condition, then, otherwise) => {
-                    let sides = [then, otherwise].into_iter().zip(self.outcomes(condition));
-                    sides.filter(|side| side.1).for_each(|side| self.statements(side.0));
-                }
-                Stmt::Switch(selector, cases) => {
-                    self.expr(selector);
-                    cases.iter().for_each(|case| self.statements(&case.body));
-                }
-                Stmt::Loop(repeated) => {
-                    repeated
-                        .condition
-                        .iter()
-                        .chain(&repeated.step)
-                        .for_each(|expr| self.expr(expr));
-                    self.statements(&repeated.body);
-                }
-                _ => {}
+    /// Checks a condition, and says whether it can be true and whether it can be false.
+    fn outcomes(&mut self, condition: &Expr) -> [bool; 2] {
+        match &condition.kind {
+            ExprKind::Binary(op @ (BinaryOp::And | BinaryOp::Or), sides) if !condition.constant => {
+                let (goes_on, stops) = if *op == BinaryOp::And { (0, 1) } else { (1, 0) };
+                let left = self.outcomes(&sides[0]);
+                let mut both = if left[goes_on] { self.outcomes(&sides[1]) } else { left };
+                both[stops] |= left[stops];
+                both
+            }
+            _ => {
+                self.expr(condition);
+                self.known(condition).map_or([true; 2], |bits| [bits != 0, bits == 0])
             }
         }
+    }
+
+    /// Says whether control can come out at the end.
+    fn statements(&mut self, statements: &[Stmt]) -> bool {
+        statements.iter().all(|statement| self.statement(statement))
+    }
+
+    fn statement(&mut self, statement: &Stmt) -> bool {
+        match statement {
+            Stmt::Expr(expr) | Stmt::Declare(_, Some(expr)) | Stmt::Return(Some(expr)) => {
+                self.expr(expr)
+            }
+            Stmt::If(condition, then, otherwise) => {
+                let [yes, no] = self.outcomes(condition);
+                return (yes && self.statements(then)) | (no && self.statements(otherwise));
+            }
+            Stmt::Switch(selector, cases) => {
+                self.expr(selector);
+                let with = |label| cases.iter().position(|case| case.labels.contains(&label));
+                match self.known(selector).map(|bits| with(Some(bits)).or(with(None))) {
+                    Some(first) => {
+                        let mut run = cases.iter().skip(first.unwrap_or(cases.len()));
+                        run.all(|case| self.statements(&case.body));
+                    }
+                    None => cases.iter().for_each(|case| _ = self.statements(&case.body)),
+                }
+            }
+            Stmt::Loop(repeated) => {
+                let holds = repeated.condition.as_ref().is_none_or(|test| self.outcomes(test)[0]);
+                if holds || !repeated.tests_first {
+                    repeated.step.iter().for_each(|step| self.expr(step));
+                    self.statements(&repeated.body);
+                }
+            }
+            _ => {}
+        }
+        !matches!(statement, Stmt::Return(_) | Stmt::Break | Stmt::Continue | Stmt::Discard)
     }
 
     fn expr(&mut self, expr: &Expr) {
@@ -76,12 +100,16 @@ impl Lint<'_> {
             _ => false,
         };
         let finding = match &expr.kind {
-            _ if expr.constant => {
-                has_constant.then(|| fold(self.module, expr).ok()?.finding).flatten()
+            _ if expr.constant => has_constant
+                .then(|| fold(self.module, expr).ok()?.finding)
+                .flatten()
+                .filter(|&(span, ..)| selects_undefined(self.module, expr, span)),
+            ExprKind::Binary(And | Or, _) => {
+                self.outcomes(expr);
+                None
             }
-            ExprKind::Ternary(_) | ExprKind::Binary(And | Or, _) => {
-                let mut outcomes = self.outcomes(&operands[0]);
-                outcomes.rotate_left(usize::from(matches!(expr.kind, ExprKind::Binary(Or, _))));
+            ExprKind::Ternary(_) => {
+                let outcomes = self.outcomes(&operands[0]);
                 return operands[1..]
                     .iter()
                     .zip(outcomes)

@@ -7,6 +7,7 @@ use crate::types::{Basic, Scalar};
 
 /// Wider fields, and more digits, are not printed.
 const LONGEST_NUMBER: usize = 3;
+const FOR_FLOATS: &str = "aAeEfFgG";
 
 #[derive(Debug)]
 enum Piece {
@@ -28,7 +29,8 @@ fn conversion(text: &str) -> Option<(Piece, &str)> {
         text.split_at(text.find(|c: char| !c.is_ascii_digit() && !"-+ #.".contains(c))?);
     let size = ["v2", "v3", "v4"].iter().position(|size| rest.starts_with(size));
     let mut rest = rest[size.map_or(0, |_| 2)..].trim_start_matches('l').chars();
-    let letter = rest.next().filter(|&letter| "diuoxXfFeEgG".contains(letter))?;
+    let letter =
+        rest.next().filter(|&letter| "diuoxX".contains(letter) || FOR_FLOATS.contains(letter))?;
     let is_modest =
         modifiers.split(|c: char| !c.is_ascii_digit()).all(|number| number.len() <= LONGEST_NUMBER);
     is_modest.then(|| {
@@ -39,9 +41,25 @@ fn conversion(text: &str) -> Option<(Piece, &str)> {
     })
 }
 
+/// C's `%a`, with as many digits as the number needs.
+fn hexadecimal(number: f64) -> String {
+    if !number.is_finite() {
+        return number.to_string().to_lowercase();
+    }
+    let (bits, sign) = (number.abs().to_bits(), if number.is_sign_negative() { "-" } else { "" });
+    let exponent = if bits == 0 { 0 } else { (bits >> 52).max(1) as i32 - 1023 };
+    let digits = format!("{}.{:013x}", u8::from(number.is_normal()), bits & ((1 << 52) - 1));
+    format!("{sign}0x{}p{exponent:+}", digits.trim_end_matches('0').trim_end_matches('.'))
+}
+
 /// An integer conversion shows a float's bits, and a float conversion an integer's value.
 fn formatted(modifiers: &str, letter: char, scalar: Scalar, bits: u64) -> String {
     let bits = if scalar == Scalar::Bool { bits & 1 } else { bits };
+    if let 'a' | 'A' = letter {
+        let (text, width) = (hexadecimal(scalar.decode(bits)), modifiers.split('.').next());
+        let text = if letter == 'A' { text.to_uppercase() } else { text };
+        return vsprintf(&format!("%{}s", width.unwrap_or_default()), &[&text]).unwrap_or(text);
+    }
     let signed = if scalar.words() == 1 { (bits as i32).into() } else { bits as i64 };
     let value: &dyn Printf = match letter {
         'd' | 'i' => &signed,
@@ -81,7 +99,7 @@ impl Template {
             return Some(format!("the format takes {wanted} values, but gets {given}"));
         }
         let fits = |(letter, size): (char, usize), ty: Basic| {
-            size == ty.count() && "fFeEgG".contains(letter) == ty.scalar.is_float()
+            size == ty.count() && FOR_FLOATS.contains(letter) == ty.scalar.is_float()
         };
         let (index, (_, ty)) = conversions
             .zip(&self.types)

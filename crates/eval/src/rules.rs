@@ -15,7 +15,11 @@ glslrun_parser::declare_codes! {
         "`%` is defined only when neither operand is negative. GPUs disagree on the sign of the \
          result.";
     INDEX = "index-range", Shader,
-        "An index lies outside its array, vector, matrix or buffer.";
+        "An index lies outside its array, vector, matrix or buffer, or a texture has no such texel \
+         or level.";
+    DIVERGENT_INDEX = "non-uniform-index", Shader,
+        "An array of samplers, images, atomic counters or blocks needs an index that is the same in \
+         all invocations of a work group or primitive. Some GPUs use one invocation's for all.";
     DOMAIN = "domain", Shader,
         "A built-in function got an argument for which the specification gives no result, such as \
          `pow` of a negative number. `glslrun doc NAME` lists a function's cases.";
@@ -29,15 +33,18 @@ glslrun_parser::declare_codes! {
         "A derivative, or a texture lookup that chooses its own level of detail, needs all four \
          fragments of a 2x2 quad. It is undefined in a branch or loop that only some of them \
          take, and after some of them have been discarded.";
+    SECOND_DERIVATIVE = "higher-order-derivative", Shader,
+        "A 2x2 quad of fragments is too small for the derivative of a derivative. GPUs give zero or \
+         a mixed difference.";
     UNINITIALIZED = "uninitialized", Shader,
         "A variable, an `out` parameter or an output is read before anything was written to it. \
          Some drivers fill it with zeros and some do not.";
     MISSING_RETURN = "missing-return", Shader,
         "A function that returns a value reached its end without `return`.";
     RACE = "data-race", Shader,
-        "Two invocations use one word of a shared variable or a buffer, one of them writes it, and \
-         no `barrier()` lies between. Atomic operations do not race with each other, and nor do \
-         writes of the same value.";
+        "Two invocations use one word of a shared variable, a buffer or an image, one of them \
+         writes it, and no `barrier()` lies between. Atomic operations do not race with each other, \
+         and nor do writes of the same value.";
     BARRIER = "non-uniform-barrier", Shader,
         "Every invocation of a work group must reach a `barrier()`, or none. An early `return` \
          before one can hang a GPU.";

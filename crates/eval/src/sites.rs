@@ -60,12 +60,14 @@ pub enum Traced {
 }
 
 impl Event {
-    /// What was undefined, given the bits of the operands.
-    pub fn describe(&self, bits: &[u64]) -> String {
+    /// What was undefined, given the bits of those operands that are known.
+    pub fn describe(&self, bits: impl IntoIterator<Item = Option<u64>>) -> String {
         let Event::Undefined { message, operands, .. } = self else { return String::new() };
         let operands = operands.iter().zip(bits).enumerate();
-        operands.fold(message.to_string(), |text, (index, (&scalar, &bits))| {
-            text.replace(&format!("{{{index}}}"), &plain(scalar, bits))
+        operands.fold(message.to_string(), |text, (index, (&scalar, bits))| {
+            let stand_in = format!("{{{index}}}");
+            let unknown = if text.starts_with(&stand_in) { "a value" } else { "?" };
+            text.replace(&stand_in, &bits.map_or(unknown.into(), |bits| plain(scalar, bits)))
         })
     }
 }

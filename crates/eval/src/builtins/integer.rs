@@ -22,22 +22,42 @@ fn low_bits(bits: Val) -> Val {
     bits.unsigned().ge(32).select(bits.e.uint(!0), (bits.e.uint(1) << bits) - 1)
 }
 
+/// The mask of the fields that were inserted into a word, and a word that holds nothing else.
+fn inserted(word: Val) -> (u32, Val) {
+    let known = word.e.fields.borrow().get(&word.value).copied();
+    known.map_or((0, word.like(0.0)), |(mask, value)| (mask, Val { value, ..word }))
+}
+
 fn insert<'e>(args: &[Val<'e>]) -> Val<'e> {
     let (base, insert, (offset, bits)) = (args[0], args[1], field(args));
     let mask = low_bits(bits) << offset;
-    // A `base` that is replaced whole does not make the result undefined.
-    let base = if base.e.tracking == Tracking::On {
-        mask.eq(f64::from(u32::MAX)).select(base.like(0.0), base)
-    } else {
-        base
+    let into =
+        |base: Val<'e>| mask.op(Name::SelectBits, &[insert << offset, base]).cast(base.scalar);
+    if base.e.tracking != Tracking::On {
+        return into(base);
+    }
+    // A `base` that is replaced whole, at once or field by field, leaves no undefined bits.
+    let Some(replaced) = mask.bits() else {
+        return into(mask.eq(f64::from(u32::MAX)).select(base.like(0.0), base));
     };
-    mask.op(Name::SelectBits, &[insert << offset, base]).cast(base.scalar)
+    let (earlier, fields) = inserted(base);
+    let (replaced, fields) = (replaced as u32 | earlier, into(fields));
+    if replaced == u32::MAX {
+        return fields;
+    }
+    let result = into(base);
+    base.e.fields.borrow_mut().entry(result.value).or_insert((replaced, fields.value));
+    result
 }
 
 fn extract<'e>(args: &[Val<'e>]) -> Val<'e> {
     let (value, (offset, bits)) = (args[0], field(args));
     let mask = low_bits(bits).cast(value.scalar);
-    let field = (value >> offset) & mask;
+    // A field that was inserted is defined even if the rest of the word is not.
+    let (replaced, fields) = inserted(value);
+    let wanted = offset.bits().filter(|&offset| offset < 32).and((mask << offset).bits());
+    let is_inserted = wanted.is_some_and(|wanted| wanted as u32 & !replaced == 0);
+    let field = (if is_inserted { fields } else { value } >> offset) & mask;
     if !value.scalar.is_signed() {
         return field;
     }
@@ -55,13 +75,13 @@ const FIELD: &[UndefinedCase] = &[
         rule: rules::BITFIELD,
         when: "`offset` or `bits` is negative",
         message: "offset {offset} and bits {bits} must not be negative",
-        test: Test::Each(|a| (field(a).0 | field(a).1).lt(0)),
+        test: Test::Each(|a| (field(a).0 | field(a).1).lt(0).implied_by([field(a).0.lt(0), field(a).1.lt(0)])),
     },
     UndefinedCase {
         rule: rules::BITFIELD,
         when: "`offset + bits` is more than 32",
         message: "offset {offset} + bits {bits} is more than 32",
-        test: Test::Each(|a| (field(a).0 + field(a).1).unsigned().gt(32)),
+        test: Test::Each(|a| (field(a).0 + field(a).1).unsigned().gt(32).implied_by([field(a).0.gt(32), field(a).1.gt(32)])),
     },
 ];
 

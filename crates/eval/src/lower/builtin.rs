@@ -1,6 +1,6 @@
 //! Calls of built-in functions, from their entries in the catalogue.
 
-use glslrun_ir::{Access, Inst, Lanes, MemoryId, Name, Op, Update, Width};
+use glslrun_ir::{Access, Inst, MemoryId, Name, Op, Update, Width};
 use glslrun_parser::Span;
 
 use super::operator::{component, equal};
@@ -64,7 +64,11 @@ impl<'e> Lowerer<'e> {
             }
             Meaning::Derivative(formula) => {
                 let origin = self.need_neighbours(span);
-                self.each(&named, |a| [formula(a).marked(origin)])
+                let results = self.each(&named, |a| {
+                    [formula(a).marked(self.e.either(origin, self.need_first_order(a[0], span)))]
+                });
+                self.note_derivatives(&results);
+                results
             }
             // Every pixel has one sample, at its centre.
             Meaning::Interpolate => match named.get("offset") {
@@ -77,7 +81,10 @@ impl<'e> Lowerer<'e> {
                     values[0].iter().map(moved).collect()
                 }
             },
-            Meaning::Texture(lookup) => self.lookup(lookup, &named),
+            Meaning::Texture(lookup) => {
+                let results = self.lookup(lookup, &named);
+                self.checked_lookup(lookup, &named, results)
+            }
             Meaning::Image(access) => self.image(access, &named, &args[0]),
             Meaning::Counter(counter) => [self.counter(counter, &named)].into_iter().collect(),
             Meaning::Barrier => {
@@ -156,22 +163,16 @@ impl<'e> Lowerer<'e> {
             if case.rule != rules::BITFIELD {
                 message = format!("in `{}`, {message}", builtin.name);
             }
-            self.e.flag(case.rule, named.span, condition, message, &operands)
+            let origin = self.e.flag(case.rule, named.span, condition, message, &operands);
+            // A value has one origin, so a mere warning must not take the place of an error.
+            if rules::ONLY_WARN.contains(&case.rule) {
+                self.report_here(origin, named.span);
+                return None;
+            }
+            origin
         };
         let cases = builtin.undefined.iter().filter(|_| self.e.tracking != Tracking::Off);
         cases.fold(None, |earlier, case| self.e.either(earlier, origin(case)))
-    }
-
-    /// The origin for a result that needs all four fragments of a quad.
-    pub(super) fn need_neighbours(&mut self, span: Span) -> Origin {
-        self.reads_neighbours = true;
-        if self.e.tracking != Tracking::On {
-            return None;
-        }
-        let complete =
-            all((0..4).map(|set| self.e.bool(true).across(Lanes::Quad { keep: 0, set })));
-        let message = "this needs derivatives, but a neighbouring fragment does not get here";
-        self.e.flag(rules::DERIVATIVE, span, !complete, message, &[])
     }
 
     /// `operands` are the value, after the expected word if there is one.

@@ -182,11 +182,12 @@ impl<'e> Lowerer<'e> {
         let function = &self.module[id];
         let body = function.body.as_deref().expect("the linker finds each definition");
         for ((&variable, param), values) in body.params.iter().zip(&function.params).zip(values) {
-            let unwritten = || self.unwritten(&param.name, self.module[variable].span);
-            let initial =
-                if param.direction == Direction::Out { Err(unwritten()) } else { Ok(&values[..]) };
-            self.declare(variable, initial)?;
-            if param.direction != Direction::Out && !param.ty.contains_opaque() {
+            if param.direction == Direction::Out {
+                self.declare_unwritten(variable)?;
+                continue;
+            }
+            self.declare(variable, Ok(values))?;
+            if !param.ty.contains_opaque() {
                 self.trace(
                     self.module[variable].span,
                     Traced::Variable(param.name.clone()),

@@ -19,6 +19,8 @@ use crate::sites::{Purpose, SiteInfo};
 use crate::tree::{Direction, FunctionId, Module, Storage, Variable, VariableId};
 use crate::types::{Basic, Scalar, Type};
 
+const POSITION: &str = "gl_Position";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Entry {
     /// The prologue, and then the snippet's value.
@@ -227,6 +229,7 @@ impl<'e> Lowerer<'e> {
         self.e.depend_on(&results, span, Purpose::Result, None);
         lowered.results = append(&mut outputs, &results);
         if options.entry == Entry::Main {
+            self.expect_position(span);
             self.stage_outputs(&options.targets, &mut lowered, &mut outputs)?;
         }
         self.e.ir().finish_function(entry, outputs.iter().map(|word| word.value).collect());
@@ -277,12 +280,12 @@ impl<'e> Lowerer<'e> {
                 self.declare(id, Ok(&values))
             }
             // Varyings that are only partly written are everyday code, until the rest is read.
-            (Storage::Out, _) if !is_fragment && variable.name != "gl_Position" => {
-                let origin = self.unwritten(variable.interface_name(), variable.span);
+            (Storage::Out, _) if !is_fragment && variable.name != POSITION => {
+                let origin = self.unwritten(variable, variable.interface_name());
                 self.unset_outputs.extend(origin.map(|origin| (id, origin)));
                 self.declare(id, Err(origin))
             }
-            _ => self.declare(id, Err(self.unwritten(&variable.name, variable.span))),
+            _ => self.declare_unwritten(id),
         }
     }
 
@@ -310,6 +313,19 @@ impl<'e> Lowerer<'e> {
             self.e.depend_on(&due, span, Purpose::Output(variable.interface_name().clone()), None);
         }
         Ok((values, unset))
+    }
+
+    /// Reports a vertex shader that has no assignment to `gl_Position` at all.
+    fn expect_position(&self, main: Span) {
+        let is_position = |variable: &Variable| variable.name == POSITION && variable.is_written();
+        if self.module.stage == Stage::Vertex
+            && !self.module.globals().any(|(_, variable)| is_position(variable))
+        {
+            let message = format!("the output `{POSITION}` has not been written");
+            let origin = self.e.flag(rules::UNINITIALIZED, main, self.e.bool(true), message, &[]);
+            let purpose = Purpose::Output(POSITION.into());
+            self.e.depend_on(&[self.e.uint(0).marked(origin)], main, purpose, None);
+        }
     }
 
     fn stage_outputs(

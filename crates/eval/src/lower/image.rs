@@ -1,15 +1,17 @@
 //! Image loads, stores and atomics.
 
+use glslrun_ir::Access;
+
 use super::Lowerer;
 use super::builtin::Named;
-use super::place::NOWHERE;
+use super::place::{NOWHERE, is_coherent};
 use super::texel::{candidates, position};
 use crate::builtins::ImageAccess;
 use crate::emit::{Val, Vals};
 use crate::sites::Purpose;
 use crate::texture::TextureBinding;
 use crate::tree::Expr;
-use crate::types::{TextureType, Type};
+use crate::types::Type;
 
 impl<'e> Lowerer<'e> {
     pub(super) fn image(
@@ -38,7 +40,7 @@ impl<'e> Lowerer<'e> {
             let name = image.root().map(|id| self.module[id].name.clone()).unwrap_or_default();
             let stored: Vals = data.iter().map(|&value| is_chosen.select(value, 0)).collect();
             self.e.depend_on(&stored, named.span, Purpose::Store { name, is_element: false }, None);
-            let values = self.access(access, texture, ty, named, &data, is_chosen);
+            let values = self.access(access, texture, image, named, &data, is_chosen);
             results = values
                 .into_iter()
                 .zip(results)
@@ -52,11 +54,12 @@ impl<'e> Lowerer<'e> {
         &mut self,
         access: ImageAccess,
         texture: &TextureBinding,
-        ty: TextureType,
+        image: &Expr,
         named: &Named<'_, 'e>,
         data: &[Val<'e>],
         is_chosen: Val<'e>,
     ) -> Vals<'e> {
+        let Type::Texture(ty) = image.ty else { unreachable!("the first argument is an image") };
         let level = self.level(texture, self.e.uint(0));
         let Some(coordinates) = named.get("P") else {
             let samples = || [self.e.int(texture.samples as i32)].into_iter().collect();
@@ -71,20 +74,27 @@ impl<'e> Lowerer<'e> {
             position(ty.target, coordinates),
             named.scalar("sample"),
         );
+        let (memory, variable) = (self.texels(texture), image.root().map(|id| &self.module[id]));
+        let watch = |this: &Self, access, offset, word| {
+            let Some(variable) = variable.filter(|_| this.watches_races) else { return };
+            let accessed = (&variable.name, is_coherent(&variable.qualifiers));
+            let at = (memory, is_chosen.select(address, f64::from(NOWHERE)), offset);
+            this.announce(named.span, accessed, access, at, word);
+        };
         if access == ImageAccess::Load {
+            watch(self, Access::Read, 0, self.e.uint(0));
             return self
                 .read_texel(texture, address, ty.scalar)
                 .map(|channel| is_inside.select(channel, 0))
                 .into();
         }
-        let (memory, address) = (
-            self.texels(texture),
-            is_chosen.and(!self.is_helper()).select(address, f64::from(NOWHERE)),
-        );
+        let address = is_chosen.and(!self.is_helper()).select(address, f64::from(NOWHERE));
         if let ImageAccess::Atomic(atomic) = access {
+            watch(self, Access::Atomic, 0, data[0]);
             return [self.atomic(atomic, memory, address, 0, data)].into_iter().collect();
         }
         for (word, offset) in texture.format.encode(data).into_iter().zip(0..) {
+            watch(self, Access::Write, offset, word);
             self.store_word(memory, address, offset, word);
         }
         Vals::new()

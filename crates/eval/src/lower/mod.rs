@@ -9,6 +9,7 @@ mod cube;
 mod entry;
 mod expr;
 mod finite;
+mod hazards;
 mod image;
 mod observe;
 mod operator;
@@ -19,15 +20,16 @@ mod statement;
 mod storage;
 mod texel;
 
-use glslrun_ir::{Label, MemoryId};
+use glslrun_ir::{Inst, Label, MemoryId, passes};
 use glslrun_parser::{Code, Diagnostic, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use entry::{ColorOutput, Entry, Lowered, Options, Port, lower};
 use place::{Place, Root};
 
 use crate::emit::{Emitter, Tracking, Val, Vals};
 use crate::resources::Resources;
+use crate::sites::Purpose;
 use crate::texture::TextureBinding;
 use crate::tree::{Bits, Expr, ExprKind, FunctionId, Module, VariableId};
 use crate::{codes, limits};
@@ -68,6 +70,8 @@ struct Lowerer<'e> {
     functions: FxHashMap<FunctionId, glslrun_ir::FunctionId>,
     unfinished: Vec<FunctionId>,
     reads_neighbours: bool,
+    /// The results of `dFdx` and its kin.
+    derivatives: FxHashSet<glslrun_ir::Value>,
     read_undefined_constant: bool,
     traces: bool,
     watches_races: bool,
@@ -100,6 +104,7 @@ impl<'e> Lowerer<'e> {
             functions,
             unfinished,
             reads_neighbours,
+            derivatives: FxHashSet::default(),
             read_undefined_constant,
             traces: false,
             watches_races: false,
@@ -152,6 +157,23 @@ pub(crate) fn fold(module: &Module, expr: &Expr) -> Lowering<Folded> {
         .collect();
     let finding = e.folded_undefined.take();
     Ok(Folded { bits, is_undefined: finding.is_some() || lowerer.read_undefined_constant, finding })
+}
+
+/// Whether a constant expression selects what the undefined operation at `span` gives.
+pub(crate) fn selects_undefined(module: &Module, expr: &Expr, span: Span) -> bool {
+    let (e, resources, bindings) =
+        (Emitter::new(Tracking::On, Vec::new()), Resources::default(), Bindings::default());
+    let function = e.ir().declare_function();
+    if let Ok(values) = Lowerer::new(&e, module, &resources, &bindings).expr(expr) {
+        e.depend_on(&values, span, Purpose::Result, None);
+    } else {
+        return false;
+    }
+    e.ir().finish_function(function, Vec::new());
+    let (program, sites) = e.finish();
+    passes::optimise(program)
+        .instructions()
+        .any(|inst| matches!(inst, Inst::Flag { site, .. } if sites[site.index()].span == span))
 }
 
 /// The first undefined result that an operation has whatever its operands that are not constant.

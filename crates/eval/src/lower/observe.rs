@@ -1,11 +1,11 @@
 //! Instructions that change no result, and only let the host see what a run does.
 
 use glslrun_ir::{Access, Inst, Memory, MemoryId, Width};
-use glslrun_parser::Span;
+use glslrun_parser::{SmolStr, Span};
 
 use super::Lowerer;
 use super::place::{NOWHERE, Place, Root};
-use crate::emit::{Tracking, Val};
+use crate::emit::{Origin, Tracking, Val};
 use crate::rules;
 use crate::sites::{Event, Purpose, Traced};
 use crate::types::{Scalar, Type};
@@ -43,14 +43,29 @@ impl<'e> Lowerer<'e> {
             || matches!(self.e.ir().program().memories[memory.index()], Memory::Shared { .. });
         let is_common =
             || matches!(place.root, Root::Buffers { is_writable: true, .. }) || is_shared();
-        if self.watches_races && is_common() && self.e.tracks(rules::RACE, place.span) {
-            let site = self.e.site(place.span, Event::Access(access, place.label.0.clone()));
+        if self.watches_races && is_common() {
+            let accessed = (&place.label.0, place.is_coherent);
+            self.announce(place.span, accessed, access, (memory, address, offset), value);
+        }
+    }
+
+    /// Announces an access to one word of what other invocations can write to.
+    pub(super) fn announce(
+        &self,
+        span: Span,
+        (name, is_coherent): (&SmolStr, bool),
+        access: Access,
+        (memory, address, offset): (MemoryId, Val, u64),
+        value: Val,
+    ) {
+        if self.watches_races && self.e.tracks(rules::RACE, span) {
+            let site = self.e.site(span, Event::Access(access, name.clone()));
             let (address, offset, value) =
                 (address.value, offset.min(NOWHERE.into()) as u32, value.value);
             self.e.ir().effect(Inst::Watch {
                 site,
                 access,
-                is_coherent: place.is_coherent,
+                is_coherent,
                 memory,
                 address,
                 offset,
@@ -66,7 +81,12 @@ impl<'e> Lowerer<'e> {
             let message = "some invocations of the work group do not get to this barrier";
             let origin =
                 self.e.flag(rules::BARRIER, span, self.e.val(Scalar::Bool, is_short), message, &[]);
-            self.e.depend_on(&[self.e.uint(0).marked(origin)], span, Purpose::Arrival, None);
+            self.report_here(origin, span);
         }
+    }
+
+    /// Reports `origin` wherever it applies, without waiting for a use.
+    pub(super) fn report_here(&self, origin: Origin, span: Span) {
+        self.e.depend_on(&[self.e.uint(0).marked(origin)], span, Purpose::Arrival, None);
     }
 }

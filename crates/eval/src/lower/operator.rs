@@ -72,7 +72,7 @@ pub(super) fn scalar_binary<'e>(op: BinaryOp, a: Val<'e>, b: Val<'e>, span: Span
             let negative = e.flag(
                 rules::REMAINDER,
                 span,
-                (a | b).lt(0),
+                (a | b).lt(0).implied_by([a.lt(0), b.lt(0)]),
                 "{0} % {1} has a negative operand",
                 &[a, b],
             );

@@ -107,7 +107,7 @@ impl<'e> Place<'e> {
     }
 }
 
-fn is_coherent(qualifiers: &Qualifiers) -> bool {
+pub(super) fn is_coherent(qualifiers: &Qualifiers) -> bool {
     qualifiers.has(Qualifier::Coherent) || qualifiers.has(Qualifier::Volatile)
 }
 
@@ -160,12 +160,17 @@ impl<'e> Lowerer<'e> {
         let message = "index {0} is out of range for a length of {1}";
         let origin = self.e.flag(rules::INDEX, span, !is_inside, message, &[written, length]);
         place.origin = self.e.either(place.origin, origin);
+        let is_buffer = matches!(place.root, Root::Buffers { .. }) && whole.ty.block().is_some();
+        if is_buffer || whole.ty.innermost().is_opaque() {
+            let origin = self.need_uniform(written, length, span);
+            place.origin = self.e.either(place.origin, origin);
+        }
         place.in_range = Some(place.in_range.map_or(is_inside, |earlier| earlier.and(is_inside)));
         place.label.1 = Some(written.to(Scalar::Uint));
         let index =
             if is_inside.bits() == Some(0) { self.e.uint(0) } else { written.to(Scalar::Uint) };
         match (&mut place.root, place.arrangement.parts.clone()) {
-            (Root::Buffers { index: element, .. }, _) if whole.ty.block().is_some() => {
+            (Root::Buffers { index: element, .. }, _) if is_buffer => {
                 *element = *element * length + index
             }
             (_, Parts::Repeated { element, stride, length }) => {

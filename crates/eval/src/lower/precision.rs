@@ -56,6 +56,9 @@ const ALWAYS_FULL: [&str; 14] = [
     "imul",
     "atomic",
 ];
+/// The functions whose results GLSL ES declares `mediump` or `lowp`, whatever their arguments.
+const HALF_RESULTS: [&str; 6] =
+    ["unpackUnorm4x8", "unpackSnorm4x8", "unpackHalf2x16", "bitCount", "findLSB", "findMSB"];
 const MEDIUMP_VARIABLES: [&str; 3] = ["gl_FragColor", "gl_FragData", "gl_PointCoord"];
 
 /// The arguments that give a built-in its precision. `None` if it is always `highp`.
@@ -63,7 +66,8 @@ fn deciding<'x>(overload: &Overload, args: &'x [Expr]) -> Option<&'x [Expr]> {
     let name = overload.builtin.name;
     match overload.builtin.meaning {
         Meaning::Texture(Lookup::Sample | Lookup::Project | Lookup::Fetch | Lookup::Gather)
-        | Meaning::Image(ImageAccess::Load) => Some(&args[..1]),
+        | Meaning::Image(ImageAccess::Load)
+        | Meaning::Interpolate => Some(&args[..1]),
         Meaning::Texture(_) | Meaning::Image(_) => None,
         _ if ALWAYS_FULL.iter().any(|start| name.starts_with(start)) => None,
         _ if name.starts_with("bitfield") => Some(&args[..args.len() - 2]),
@@ -81,6 +85,11 @@ impl<'e> Lowerer<'e> {
         if is_mediump { Precision::Half } else { variable.qualifiers.words.into() }
     }
 
+    fn has_half_result(&self, expr: &Expr) -> bool {
+        matches!(&expr.kind, ExprKind::Builtin(overload, _) if HALF_RESULTS.contains(&overload.builtin.name))
+            && self.module.dialect().is_some_and(|dialect| dialect.has(&features::ES))
+    }
+
     fn highest(&mut self, operands: &[Expr]) -> Option<Precision> {
         let has_one =
             |operand: &&Expr| operand.ty.basic().is_none_or(|basic| basic.scalar != Scalar::Bool);
@@ -95,6 +104,7 @@ impl<'e> Lowerer<'e> {
         let operands = expr.operands();
         let found = with_stack(|| match &expr.kind {
             _ if expr.ty.innermost().as_struct().is_some() => Some(Precision::Full),
+            _ if self.has_half_result(expr) => Some(Precision::Half),
             ExprKind::Variable(id) => Some(self.of_variable(*id)),
             ExprKind::Field(whole, index) => {
                 Some(whole.ty.as_struct()?.fields[*index].qualifiers.words.into())
@@ -154,8 +164,8 @@ impl<'e> Lowerer<'e> {
             || matches!(&expr.kind, ExprKind::Builtin(overload, _) if matches!(overload.builtin.meaning, Meaning::Texture(_) | Meaning::Image(_)));
         // Arithmetic on literals is done before the shader runs, and only its result is rounded.
         let is_folded = given.is_none() && has_parts && expr.constant;
-        let values =
-            self.consumed_by(if selects || is_folded { Precision::Full } else { own }, work)?;
+        let is_full_within = selects || is_folded || self.has_half_result(expr);
+        let values = self.consumed_by(if is_full_within { Precision::Full } else { own }, work)?;
         Ok(if own == Precision::Half && !expr.ty.contains_opaque() {
             values.into_iter().map(Val::in_16_bits).collect()
         } else {

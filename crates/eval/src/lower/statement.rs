@@ -41,10 +41,7 @@ impl<'e> Lowerer<'e> {
         match statement {
             Stmt::Expr(expr) => _ = self.expr(expr)?,
             &Stmt::Reached(span) => self.trace(span, Traced::Result, &Type::Void, &[]),
-            &Stmt::Declare(id, None) => {
-                let variable = &self.module[id];
-                self.declare(id, Err(self.unwritten(&variable.name, variable.span)))?;
-            }
+            &Stmt::Declare(id, None) => self.declare_unwritten(id)?,
             Stmt::Declare(id, Some(initializer)) => {
                 let variable = &self.module[*id];
                 let values = self.expr_for(variable.qualifiers.words, initializer)?;

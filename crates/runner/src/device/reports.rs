@@ -1,9 +1,9 @@
 //! Turns what a run saw into diagnostics: one for each place, however many invocations hit it.
 
-use glslrun_eval::sites::{Event, SiteInfo, Traced};
-use glslrun_eval::{Assertion, Type, print, rules};
+use glslrun_eval::sites::{Event, Purpose, SiteInfo, Traced};
+use glslrun_eval::{Assertion, Entry, Type, print, rules};
 use glslrun_ir::{Access, Site};
-use glslrun_parser::{Code, Diagnostic as Inner, Severity};
+use glslrun_parser::{Code, Diagnostic as Inner, Severity, Stage};
 use glslrun_vm::{MAX_RECORDS, OTHER_UNIT, Record};
 
 use super::kernel::Kernel;
@@ -21,6 +21,13 @@ impl Program {
     pub fn report(&self, kernel: &Kernel, mut seen: Observations, total: u64) -> Vec<Diagnostic> {
         seen.settle();
         let site = |site: Site| &kernel.lowered.sites[site.index()];
+        // Without a fragment shader nothing is drawn, so nothing needs a position.
+        seen.by_place.retain(|_, tally| {
+            let Sighting::Undefined(finding) = &tally.sighting else { return true };
+            let is_unwritten = site(finding.origin).span == site(finding.used_at).span;
+            let is_position = matches!(&site(finding.used_at).event, Event::Use(Purpose::Output(name)) if name == "gl_Position");
+            !(is_unwritten && is_position) || self.stage(Stage::Fragment).is_some()
+        });
         let described = seen.by_place.into_values().map(|Tally { first, sighting, count }| {
             let mut facts = Vec::new();
             if first != Invocation::Only {
@@ -114,6 +121,17 @@ impl Program {
                 _ => unreachable!("nothing else logs lines"),
             }
         }
+        if kernel.traces
+            && lines.is_empty()
+            && kernel.shape.entry == Entry::Main
+            && kernel.shape.stage != Stage::Vertex
+        {
+            let mut warning =
+                Inner::warning(codes::UNSET, None, "nothing ran that could be traced");
+            warning
+                .help("`--at` must name an invocation of the dispatch, or a pixel that is drawn");
+            notes.push(warning);
+        }
         if lines.len() == MAX_RECORDS {
             notes.push(Inner::warning(
                 codes::LIMIT,
@@ -172,7 +190,7 @@ impl Program {
         let Event::Undefined { rule, .. } = info.event else {
             unreachable!("an origin is a flag's site")
         };
-        self.undefined(rule, info, info.event.describe(operands))
+        self.undefined(rule, info, info.event.describe(operands.iter().copied().map(Some)))
     }
 
     fn undefined(&self, rule: &'static Code, info: &SiteInfo, message: String) -> Inner {
