@@ -2,6 +2,7 @@
 //
 // glslrun-snapshot pi_as_half: eval unpackHalf2x16(packHalf2x16(vec2(3.14159265, 0.1)))
 
+#ifdef GLSLRUN_TEST
 void test_unorm() {
     assert_eq(packUnorm4x8(vec4(1, 0, 0.2, 0.4)), 0x663300FFu);
     assert_eq(unpackUnorm2x16(0xFFFF0000u), vec2(0, 1));
@@ -16,3 +17,4 @@ void test_half() {
     assert_eq(packHalf2x16(vec2(1, -2.5)), 0xC1003C00u);
     assert_eq(unpackHalf2x16(0x7BFFu).x, 65504.0);
 }
+#endif

@@ -13,6 +13,7 @@ int rank(uint present, int child) {
     return bitCount(bitfieldExtract(present, 0, child));
 }
 
+#ifdef GLSLRUN_TEST
 void test_hamming_distance() {
     assert_eq(hammingDistance(0xDEADBEEFu, 0x8BADF00Du), 12);
 }
@@ -30,3 +31,4 @@ void test_rank() {
 void test_negative_numbers_count_in_twos_complement() {
     assert_eq(bitCount(ivec3(-1, -2, 0)), ivec3(32, 31, 0));
 }
+#endif

@@ -16,6 +16,7 @@ Instruction decode(uint word) {
         bitfieldExtract(int(word), 20, 12));
 }
 
+#ifdef GLSLRUN_TEST
 void test_the_type_chooses_the_extension() {
     assert_eq(bitfieldExtract(0xF0u, 4, 4), 15u);
     assert_eq(bitfieldExtract(0xF0, 4, 4), -1);
@@ -26,3 +27,4 @@ void test_decodes_addi() {
     // addi x10, x11, -5
     assert_eq(decode(0xFFB58513u), Instruction(0x13u, 10u, 11u, -5));
 }
+#endif

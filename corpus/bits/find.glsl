@@ -16,6 +16,7 @@ int sumOfSetPositions(uint mask) {
     return sum;
 }
 
+#ifdef GLSLRUN_TEST
 void test_rounds_up_to_a_power_of_two() {
     assert_eq(ceilPowerOfTwo(1u), 1u);
     assert_eq(ceilPowerOfTwo(64u), 64u);
@@ -34,3 +35,4 @@ void test_visits_set_bits() {
 void test_a_negative_int_gives_its_highest_clear_bit() {
     assert_eq(findMSB(ivec4(0, -1, -2, -256)), ivec4(-1, -1, 0, 7));
 }
+#endif

@@ -16,6 +16,7 @@ uint ulpsBetween(float a, float b) {
     return max(sortKey(a), sortKey(b)) - min(sortKey(a), sortKey(b));
 }
 
+#ifdef GLSLRUN_TEST
 void test_fields() {
     assert_eq(fields(-6.5), uvec3(1, 129, 0x500000));
 }
@@ -29,3 +30,4 @@ void test_ulps() {
     assert_eq(ulpsBetween(1.0, 2.0), 1u << 23);
     assert_eq(ulpsBetween(16777216.0, 16777218.0), 1u);
 }
+#endif

@@ -9,6 +9,7 @@ uint fromGray(uint code) {
     return code;
 }
 
+#ifdef GLSLRUN_TEST
 void test_first_codes() {
     uint expected[8] = uint[](0u, 1u, 3u, 2u, 6u, 7u, 5u, 4u);
     for (uint n = 0u; n < 8u; n++) assert_eq(toGray(n), expected[n]);
@@ -21,3 +22,4 @@ void test_each_step_flips_one_bit() {
 void test_round_trip() {
     assert_eq(fromGray(toGray(0xDEADBEEFu)), 0xDEADBEEFu);
 }
+#endif

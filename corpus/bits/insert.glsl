@@ -7,6 +7,7 @@ uint setByte(uint word, int index, uint value) {
     return bitfieldInsert(word, value, 8 * index, 8);
 }
 
+#ifdef GLSLRUN_TEST
 void test_replaces_one_byte() {
     assert_eq(setByte(0x11223344u, 2, 0xABu), 0x11AB3344u);
 }
@@ -26,3 +27,4 @@ void test_32_bits_replace_base() {
 void test_vectors_share_offset_and_bits() {
     assert_eq(bitfieldInsert(ivec2(0, -1), ivec2(-1, 0), 4, 4), ivec2(0xF0, ~0xF0));
 }
+#endif

@@ -19,6 +19,7 @@ uvec2 mortonDecode(uint code) {
     return (p | p >> 8) & 0x0000FFFFu;
 }
 
+#ifdef GLSLRUN_TEST
 void test_known_codes() {
     assert_eq(mortonEncode(uvec2(0xFFFF, 0)), 0x55555555u);
     assert_eq(mortonEncode(uvec2(1920, 1080)), 0x00354A80u);
@@ -30,3 +31,4 @@ void test_round_trip() {
         assert_eq(mortonEncode(mortonDecode(code)), code);
     }
 }
+#endif

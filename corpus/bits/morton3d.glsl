@@ -20,6 +20,7 @@ int sharedLevels(uint a, uint b) {
     return (29 - findMSB(a ^ b)) / 3;
 }
 
+#ifdef GLSLRUN_TEST
 void test_known_code() {
     assert_eq(morton3(uvec3(1000, 37, 512)), 0x29258282u);
 }
@@ -36,3 +37,4 @@ void test_shared_levels() {
     assert_eq(sharedLevels(morton3(uvec3(0)), morton3(uvec3(1))), 9);
     assert_eq(sharedLevels(morton3(uvec3(511)), morton3(uvec3(512))), 0);
 }
+#endif

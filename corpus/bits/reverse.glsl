@@ -12,6 +12,7 @@ vec2 hammersley(uint i, uint count) {
     return vec2(float(i) / float(count), float(reverseLow(i, 24)) / 16777216.0);
 }
 
+#ifdef GLSLRUN_TEST
 void test_reverses_a_word() {
     assert_eq(bitfieldReverse(0x12345678u), 0x1E6A2C48u);
 }
@@ -20,3 +21,4 @@ void test_hammersley_points() {
     assert_eq(hammersley(1u, 8u), vec2(0.125, 0.5));
     assert_eq(hammersley(6u, 8u), vec2(0.75, 0.375));
 }
+#endif

@@ -11,6 +11,7 @@ vec3 unpackRgb565(uint word) {
     return vec3(bitfieldExtract(word, 11, 5), bitfieldExtract(word, 5, 6), word & 31u) / LEVELS;
 }
 
+#ifdef GLSLRUN_TEST
 void test_primaries() {
     assert_eq(packRgb565(vec3(1, 0, 0)), 0xF800u);
     assert_eq(packRgb565(vec3(0, 1, 0)), 0x07E0u);
@@ -26,3 +27,4 @@ void test_round_trip() {
         assert_eq(packRgb565(unpackRgb565(word)), word);
     }
 }
+#endif

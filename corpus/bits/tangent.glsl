@@ -13,6 +13,7 @@ vec4 unpackTangent(int word) {
     return max(n / vec4(511, 511, 511, 1), -1.0);
 }
 
+#ifdef GLSLRUN_TEST
 void test_known_word() {
     assert_eq(uint(packTangent(vec4(1, -1, 0, -1))), 0xC00805FFu);
 }
@@ -25,3 +26,4 @@ void test_error_is_at_most_half_a_step() {
 void test_the_lowest_code_is_minus_one_too() {
     assert_eq(unpackTangent(0x200).x, -1.0);
 }
+#endif

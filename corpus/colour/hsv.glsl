@@ -14,6 +14,7 @@ vec3 rgbToHsv(vec3 c) {
     return vec3(fract(sector / 6.0), chroma / value, value);
 }
 
+#ifdef GLSLRUN_TEST
 void test_to_rgb() {
     assert_near(hsvToRgb(vec3(0.6, 0.75, 0.8)), vec3(0.2, 0.44, 0.8), 1e-5);
 }
@@ -26,3 +27,4 @@ void test_to_hsv() {
 void test_black() {
     assert_eq(rgbToHsv(vec3(0)), vec3(0));
 }
+#endif

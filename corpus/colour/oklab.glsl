@@ -20,6 +20,7 @@ vec3 fromOklab(vec3 lab) {
     return root * root * root * inverse(TO_CONES);
 }
 
+#ifdef GLSLRUN_TEST
 void test_white_and_red() {
     assert_near(toOklab(vec3(1)), vec3(1, 0, 0), 1e-5);
     assert_near(toOklab(vec3(1, 0, 0)), vec3(0.62796, 0.22486, 0.12585), 1e-4);
@@ -29,3 +30,4 @@ void test_round_trip_outside_the_gamut() {
     vec3 colour = vec3(-0.5, 0.1, 0.9);
     assert_near(fromOklab(toOklab(colour)), colour, 1e-5);
 }
+#endif

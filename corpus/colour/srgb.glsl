@@ -8,6 +8,7 @@ vec3 toSrgb(vec3 c) {
     return mix(1.055 * pow(c, vec3(1.0 / 2.4)) - 0.055, c * 12.92, lessThanEqual(c, vec3(0.0031308)));
 }
 
+#ifdef GLSLRUN_TEST
 void test_known_values() {
     assert_near(toLinear(vec3(0.02, 0.5, 1)), vec3(0.001548, 0.214041, 1.0), 1e-5);
 }
@@ -18,3 +19,4 @@ void test_every_byte_survives_a_round_trip() {
         assert_near(toSrgb(toLinear(grey)), grey, 1e-5);
     }
 }
+#endif

@@ -10,6 +10,7 @@ ivec3 fromYCoCg(ivec3 c) {
     return ivec3(blue + c.y, c.z + middle, blue);
 }
 
+#ifdef GLSLRUN_TEST
 void test_grey_and_blue() {
     assert_eq(toYCoCg(ivec3(90)), ivec3(90, 0, 0));
     assert_eq(toYCoCg(ivec3(0, 0, 255)), ivec3(63, -255, -127));
@@ -21,3 +22,4 @@ void test_is_lossless() {
         assert_eq(fromYCoCg(toYCoCg(colour)), colour);
     }
 }
+#endif

@@ -6,6 +6,7 @@ uint crc32Byte(uint crc, uint byte) {
     return crc;
 }
 
+#ifdef GLSLRUN_TEST
 void test_the_standard_check_value() {
     uint crc = ~0u;
     for (uint digit = 0x31u; digit <= 0x39u; digit++) crc = crc32Byte(crc, digit); // "123456789"
@@ -17,3 +18,4 @@ void test_the_end_of_every_png() {
     for (int i = 0; i < 4; i++) crc = crc32Byte(crc, name[i]);
     assert_eq(~crc, 0xAE426082u);
 }
+#endif

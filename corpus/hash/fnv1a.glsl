@@ -8,6 +8,7 @@ uint fnv1a(uint hash, uint word, int count) {
     return hash;
 }
 
+#ifdef GLSLRUN_TEST
 void test_a() {
     assert_eq(fnv1a(FNV_BASIS, 0x61u, 1), 0xE40C292Cu);
 }
@@ -15,3 +16,4 @@ void test_a() {
 void test_foobar() {
     assert_eq(fnv1a(fnv1a(FNV_BASIS, 0x626F6F66u, 4), 0x7261u, 2), 0xBF9CF968u);
 }
+#endif

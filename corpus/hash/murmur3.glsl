@@ -12,6 +12,7 @@ uint murmur3(uint word, uint seed) {
     return h ^ h >> 16;
 }
 
+#ifdef GLSLRUN_TEST
 void test_rotation() {
     assert_eq(rotateLeft(0x12345678u, 8u), 0x34567812u);
     assert_eq(rotateLeft(0x12345678u, 0u), 0x12345678u);
@@ -22,3 +23,4 @@ void test_known_hashes() {
     assert_eq(murmur3(~0u, 0u), 0x76293B50u);
     assert_eq(murmur3(0x87654321u, 0x5082EDEEu), 0x2362F9DEu);
 }
+#endif

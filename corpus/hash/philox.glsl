@@ -11,6 +11,7 @@ uvec4 philox(uvec4 counter, uvec2 key) {
     return counter;
 }
 
+#ifdef GLSLRUN_TEST
 void test_zeros() {
     assert_eq(philox(uvec4(0), uvec2(0)), uvec4(0x6627E8D5u, 0xE169C58Du, 0xBC57AC4Cu, 0x9B00DBD8u));
 }
@@ -18,3 +19,4 @@ void test_zeros() {
 void test_ones() {
     assert_eq(philox(uvec4(~0u), uvec2(~0u)), uvec4(0x408F276Du, 0x41C83B0Eu, 0xA20BC7C6u, 0x6D5451FDu));
 }
+#endif

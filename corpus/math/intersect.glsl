@@ -15,6 +15,7 @@ bool hitTriangle(vec3 origin, vec3 direction, vec3 a, vec3 b, vec3 c, out vec3 t
     return all(greaterThanEqual(tuv, vec3(0))) && tuv.y + tuv.z <= 1.0;
 }
 
+#ifdef GLSLRUN_TEST
 void test_sphere() {
     float t;
     assert(hitSphere(vec3(3, 0, 0), vec3(0, 0, 1), vec4(0, 0, 10, 5), t));
@@ -28,3 +29,4 @@ void test_triangle() {
     assert_near(tuv, vec3(3, 0.25, 0.5), 1e-6);
     assert(!hitTriangle(vec3(1, 1, 0), vec3(1, 0, 0), a, b, c, tuv));
 }
+#endif

@@ -16,6 +16,7 @@ vec3 unpackNormal(uint word) {
     return normalize(vec3(z < 0.0 ? fold(p) : p, z));
 }
 
+#ifdef GLSLRUN_TEST
 void test_poles() {
     assert_eq(packNormal(vec3(0, 0, 1)), 0u);
     assert_eq(packNormal(vec3(0, 0, -1)), 0x7FFF7FFFu);
@@ -28,3 +29,4 @@ void test_round_trip_along_a_spiral() {
         assert_near(unpackNormal(packNormal(n)), n, 1e-4);
     }
 }
+#endif

@@ -20,6 +20,7 @@ float depthAt(float z) {
     return 0.5 + 0.5 * clip.z / clip.w;
 }
 
+#ifdef GLSLRUN_TEST
 void test_the_planes_map_to_zero_and_one() {
     assert_near(vec2(depthAt(0.5), depthAt(100.0)), vec2(0, 1), 1e-6);
 }
@@ -27,3 +28,4 @@ void test_the_planes_map_to_zero_and_one() {
 void test_recovers_distance() {
     assert_near(linearDepth(depthAt(7.0), 0.5, 100.0), 7.0, 1e-4);
 }
+#endif

@@ -13,6 +13,7 @@ vec3 rotate(vec4 q, vec3 v) {
     return v + 2.0 * cross(q.xyz, cross(q.xyz, v) + q.w * v);
 }
 
+#ifdef GLSLRUN_TEST
 void test_a_third_of_a_turn_cycles_the_axes() {
     assert_near(rotate(fromAxisAngle(vec3(1), radians(120.0)), vec3(1, 2, 3)), vec3(3, 1, 2), 1e-5);
 }
@@ -22,3 +23,4 @@ void test_composition() {
     vec3 expected = vec3(-1.855573, 0.261286, 1.220073);
     assert_near(rotate(compose(second, first), vec3(1, 0, 2)), expected, 1e-5);
 }
+#endif

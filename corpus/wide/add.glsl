@@ -23,6 +23,7 @@ uvec2 fibonacci(int n) {
     return a;
 }
 
+#ifdef GLSLRUN_TEST
 void test_carries() {
     assert_eq(add64(uvec2(~0u, 0), uvec2(1, 0)), uvec2(0, 1));
 }
@@ -35,3 +36,4 @@ void test_wraps() {
     assert_eq(add64(uvec2(~0u), uvec2(2, 0)), uvec2(1, 0));
     assert_eq(subtract64(uvec2(0), uvec2(1, 0)), uvec2(~0u));
 }
+#endif

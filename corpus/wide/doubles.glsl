@@ -14,6 +14,7 @@ double expSeries(double x) {
     return sum;
 }
 
+#ifdef GLSLRUN_TEST
 void test_centimetres_on_the_surface_of_the_earth() {
     dvec3 camera = dvec3(6371000.0lf, 0, 0), position = camera + dvec3(0.01lf, 0, 0);
     assert_near(relativeToCamera(position, camera).x, 0.01, 1e-8);
@@ -28,3 +29,4 @@ void test_exp() {
 void test_bits() {
     assert_eq(unpackDouble2x32(0.1lf), uvec2(0x9999999Au, 0x3FB99999u));
 }
+#endif

@@ -11,6 +11,7 @@ int multiplyFixed(int a, int b) {
     return bitfieldInsert(low >> 16, high, 16, 16);
 }
 
+#ifdef GLSLRUN_TEST
 void test_signs() {
     assert_eq(multiplyFixed(toFixed(1.5), toFixed(-2.25)), toFixed(-3.375));
     assert_eq(multiplyFixed(toFixed(-100.0), toFixed(-300.0)), toFixed(30000.0));
@@ -21,3 +22,4 @@ void test_rounds_down() {
     assert_eq(multiplyFixed(-1, 1), -1);
     assert_eq(multiplyFixed(205887, -178145), -559658);
 }
+#endif

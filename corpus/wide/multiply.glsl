@@ -13,6 +13,7 @@ uint divideBy10(uint x) {
     return high >> 3;
 }
 
+#ifdef GLSLRUN_TEST
 void test_largest_words() {
     assert_eq(multiply64(uvec2(~0u, 0), uvec2(~0u, 0)), uvec2(0x00000001u, 0xFFFFFFFEu));
 }
@@ -26,3 +27,4 @@ void test_factorial_of_20() {
 void test_divides() {
     for (uint i = 0u; i < 100u; i++) assert_eq(divideBy10(~i), ~i / 10u);
 }
+#endif

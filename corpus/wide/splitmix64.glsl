@@ -10,6 +10,7 @@ uint64_t splitMix64(inout uint64_t state) {
     return z ^ z >> 31;
 }
 
+#ifdef GLSLRUN_TEST
 void test_sequence_from_zero() {
     uint64_t state = 0ul;
     assert_eq(splitMix64(state), 0xE220A8397B1DCDAFul);
@@ -20,3 +21,4 @@ void test_sequence_from_zero() {
 void test_the_low_word_comes_first() {
     assert_eq(unpackUint2x32(0x1122334455667788ul), uvec2(0x55667788u, 0x11223344u));
 }
+#endif
