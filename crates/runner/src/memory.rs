@@ -13,9 +13,13 @@ use crate::device::Program;
 use crate::device::state::State;
 use crate::{Error, Image, Result, Value, codes, files};
 
+/// An image with more texels than this is not printed as text.
+const PRINTED_TEXELS: usize = 256;
+
 /// The buffers, atomic counters and images after a dispatch.
 ///
-/// It prints and serializes as the members of every buffer block, and the counters.
+/// It prints and serializes as the members of every buffer block, and the counters. If the shader
+/// has neither, its first writable image takes their place.
 #[derive(Clone)]
 pub struct Memory {
     pub(crate) program: Arc<Program>,
@@ -101,16 +105,24 @@ impl Memory {
                 )
                 .help("buffers can be saved as `.json` or `.raw`")
             };
-            self.first_image().ok_or_else(missing)?.save(path)
+            self.first_image().ok_or_else(missing)?.1.save(path)
         }
     }
 
-    pub(crate) fn first_image(&self) -> Option<Image> {
-        let writable =
+    fn first_image(&self) -> Option<(&str, Image)> {
+        let mut writable =
             self.program.resources.uniforms.iter().filter(|uniform| !uniform.is_read_only);
-        writable.into_iter().find_map(|uniform| {
-            self.image(&uniform.name).or_else(|| self.image(&format!("{}[0]", uniform.name)))
+        writable.find_map(|Uniform { name, .. }| {
+            Some((name.as_str(), self.image(name).or_else(|| self.image(&format!("{name}[0]")))?))
         })
+    }
+
+    /// The first writable image, if there are no buffers or counters to show.
+    pub(crate) fn only_image(&self) -> Option<(&str, Image)> {
+        let is_counter = |uniform: &Uniform| *uniform.ty.innermost() == Type::AtomicCounter;
+        let has_values = self.blocks().next().is_some()
+            || self.program.resources.uniforms.iter().any(is_counter);
+        if has_values { None } else { self.first_image() }
     }
 
     fn blocks(&self) -> impl Iterator<Item = &Block> {
@@ -128,7 +140,7 @@ impl Memory {
     }
 
     /// Each buffer block and each counter, by name.
-    pub(crate) fn values(&self) -> Vec<(String, Value)> {
+    fn values(&self) -> Vec<(String, Value)> {
         let name = |block: &Block, n| {
             if block.elements.len() > 1 {
                 format!("{}[{n}]", block.name)
@@ -153,7 +165,20 @@ impl Memory {
 
 impl fmt::Display for Memory {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.values().iter().try_for_each(|(name, value)| f.write_str(&value.as_assignments(name)))
+        match self.only_image() {
+            Some((name, image)) if image.pixels() > PRINTED_TEXELS => {
+                let (width, height) = (image.width, image.height);
+                writeln!(
+                    f,
+                    "`{name}` has {width}x{height} texels, which a .png or .exr file can hold"
+                )
+            }
+            Some((name, image)) => {
+                image.to_string().lines().try_for_each(|texel| writeln!(f, "{name}{texel}"))
+            }
+            None => (self.values().iter())
+                .try_for_each(|(name, value)| f.write_str(&value.as_assignments(name))),
+        }
     }
 }
 
@@ -165,6 +190,9 @@ impl fmt::Debug for Memory {
 
 impl serde::Serialize for Memory {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.values())
+        match self.only_image() {
+            Some(image) => serializer.collect_map([image]),
+            None => serializer.collect_map(self.values()),
+        }
     }
 }

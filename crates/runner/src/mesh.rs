@@ -118,6 +118,12 @@ impl Mesh {
                 format!("a draw may have {} vertices", limits::VERTICES),
             ));
         }
+        if let Some(indices) = self.indices.as_ref().filter(|indices| indices.len() < count) {
+            return Err(invalid(format!(
+                "`count` is {count}, but `indices` has {}",
+                indices.len()
+            )));
+        }
         let indices: Vec<u32> = self.indices.as_ref().map_or_else(
             || (0..count as u32).collect(),
             |all| all.iter().copied().take(count).collect(),

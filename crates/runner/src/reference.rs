@@ -10,6 +10,14 @@ use serde_json::{Value as Json, json};
 
 use crate::{Error, Result, codes};
 
+/// The functions that only tests have, with their parameters and meanings.
+#[rustfmt::skip]
+const ASSERTIONS: [(&str, &str, &str); 3] = [
+    ("assert", "T condition", "Fails the test unless a `bool`, or every component of a Boolean vector, is true."),
+    ("assert_eq", "T left, T right", "Fails the test unless `left == right`, and shows both. They may have any type."),
+    ("assert_near", "T left, T right, float tolerance", "Fails the test if a number in `left` is further than `tolerance` from the one in `right`, or is NaN."),
+];
+
 /// Where something that has to meet several conditions exists.
 #[derive(PartialEq)]
 struct Reach {
@@ -160,8 +168,38 @@ fn status(code: &Code) -> u8 {
     }
 }
 
-/// The entry for a function, a variable or a diagnostic, as text and as JSON.
+fn rows(names: &[&str]) -> String {
+    names.chunks(5).map(|row| format!("    {}\n", row.join(" "))).collect()
+}
+
+/// The versions that can ask for an extension, and the built-ins that it adds to some of them.
+fn extension_entry(extension: Extension) -> (String, Json) {
+    let adds = |condition: &Availability| condition.extensions.contains(extension);
+    let functions = builtins::functions().map(|function| function.name).filter(|name| {
+        builtins::overloads(name).iter().any(|overload| overload.conditions.iter().any(adds))
+    });
+    let variables = builtins::variables().filter(|own| adds(&own.available)).map(|own| own.name);
+    let mut names: Vec<_> = functions.chain(variables).collect();
+    names.dedup();
+    let (name, versions) = (extension.name(), extension.versions());
+    let mut text = format!("{name}\n\nAn extension for GLSL {versions}.\n");
+    if !names.is_empty() {
+        text += &format!("\nIt adds these built-ins, or overloads of them:\n{}", rows(&names));
+    }
+    let versions: Vec<_> = versions.iter().map(Version::key).collect();
+    (text, json!({"name": name, "kind": "extension", "versions": versions, "built_ins": names}))
+}
+
+/// The entry for a function, a variable, an extension or a diagnostic, as text and as JSON.
 pub fn entry(name: &str) -> Result<(String, Json)> {
+    if let Some(extension) = Extension::from_name(name) {
+        return Ok(extension_entry(extension));
+    }
+    if let Some((_, params, summary)) = ASSERTIONS.iter().find(|row| row.0 == name) {
+        let only = "only in `glslrun test`, which defines `GLSLRUN_TEST`";
+        let text = format!("{name}\n\n{summary}\n\n    void {name}({params})\n  - {only}\n");
+        return Ok((text, json!({"name": name, "kind": "assertion", "summary": summary})));
+    }
     if let Some(function) = builtins::functions().find(|function| function.name == name) {
         let overloads = builtins::overloads(name).iter().map(|o| json!({"signature": o.signature.to_string(), "available": Reach::new(&o.conditions).json()}));
         let undefined = function
@@ -190,10 +228,12 @@ pub fn entry(name: &str) -> Result<(String, Json)> {
         let names = builtins::functions()
             .map(|f| f.name)
             .chain(builtins::variables().map(|v| v.name))
+            .chain(Extension::all().map(Extension::name))
+            .chain(ASSERTIONS.map(|row| row.0))
             .chain(codes::all().map(|code| code.name));
         return Err(Error::new(
             codes::USAGE,
-            format!("there is no built-in or diagnostic `{name}`"),
+            format!("there is no built-in, supported extension or diagnostic `{name}`"),
         )
         .among(name, names));
     }
@@ -213,7 +253,7 @@ pub fn entry(name: &str) -> Result<(String, Json)> {
     ))
 }
 
-/// The names of all functions and diagnostics.
+/// The names of all functions, extensions and diagnostics.
 pub fn index() -> (String, Json) {
     let functions = builtins::CHAPTERS
         .iter()
@@ -221,13 +261,12 @@ pub fn index() -> (String, Json) {
     let diagnostics = codes::CHAPTERS
         .iter()
         .map(|(title, all)| (*title, all.iter().map(|code| code.name).collect::<Vec<_>>()));
-    let chapters: Vec<_> = functions.chain(diagnostics).collect();
-    let text = chapters.iter().map(|(title, names)| {
-        format!(
-            "{title}:\n{}\n",
-            names.chunks(5).map(|row| format!("    {}\n", row.join(" "))).collect::<String>()
-        )
-    });
+    let others = [
+        ("Assertions", ASSERTIONS.map(|row| row.0).into()),
+        ("Extensions", Extension::all().map(Extension::name).collect()),
+    ];
+    let chapters: Vec<_> = functions.chain(others).chain(diagnostics).collect();
+    let text = chapters.iter().map(|(title, names)| format!("{title}:\n{}\n", rows(names)));
     let json: Vec<_> =
         chapters.iter().map(|(title, names)| json!({"title": title, "names": names})).collect();
     (

@@ -15,7 +15,9 @@ struct Variable {
     #[serde(rename = "type")]
     ty: String,
     location: Option<u32>,
+    set: Option<u32>,
     binding: Option<u32>,
+    constant_id: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -33,6 +35,7 @@ struct Member {
 struct Block {
     storage: &'static str,
     name: String,
+    set: Option<u32>,
     binding: Option<u32>,
     size: u64,
     members: Vec<Member>,
@@ -106,28 +109,44 @@ impl Interface {
             .iter()
             .flat_map(|module| module.globals().map(|(_, variable)| (module.stage, variable)));
         let is_listed = |variable: &glslrun_eval::Variable| match variable.storage {
+            _ if variable.qualifiers.layout.has(Key::ConstantId) => true,
             Storage::Uniform => variable.ty.block().is_none(),
             storage => matches!(storage, Storage::In | Storage::Out | Storage::Shared),
         };
         let variables = globals
+            .clone()
             .filter(|(_, variable)| !variable.is_builtin && is_listed(variable))
             .map(|(stage, variable)| Variable {
                 stage: stage.to_string(),
-                storage: format!("{:?}", variable.storage).to_lowercase(),
+                storage: match variable.storage {
+                    Storage::Global => "const".into(),
+                    storage => format!("{storage:?}").to_lowercase(),
+                },
                 name: variable.interface_name().to_string(),
                 ty: variable.ty.to_string(),
                 location: variable.qualifiers.layout.number(Key::Location),
+                set: variable.qualifiers.layout.number(Key::Set),
                 binding: variable.qualifiers.layout.number(Key::Binding),
+                constant_id: variable.qualifiers.layout.number(Key::ConstantId),
             });
         let blocks = shader.program.resources.blocks.iter().map(|block| {
-            let (storage, mut members) =
-                (if block.storage == Storage::Buffer { "buffer" } else { "uniform" }, Vec::new());
+            let is_pushed = globals.clone().any(|(_, own)| {
+                *own.interface_name() == block.name && own.qualifiers.layout.has(Key::PushConstant)
+            });
+            // OpenGL rounds the size of a uniform block up to that of a `vec4`.
+            let (storage, granule) = match block.storage {
+                Storage::Buffer => ("buffer", 4),
+                _ if is_pushed => ("push_constant", 4),
+                _ => ("uniform", 16),
+            };
+            let mut members = Vec::new();
             add_fields("", &block.ty, &block.arrangement, 0, &mut members);
             Block {
                 storage,
                 name: block.name.to_string(),
+                set: block.set.filter(|_| !is_pushed),
                 binding: block.binding,
-                size: 4 * block.arrangement.size,
+                size: (4 * block.arrangement.size).next_multiple_of(granule),
                 members,
             }
         });
@@ -141,16 +160,21 @@ fn labelled(label: &str, number: Option<impl std::fmt::Display>) -> String {
 
 impl std::fmt::Display for Interface {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        for Variable { stage, storage, name, ty, location, binding } in &self.variables {
-            writeln!(
-                f,
-                "{stage}: {storage} {ty} {name}{}{}",
-                labelled("location", *location),
-                labelled("binding", *binding)
-            )?;
+        for Variable { stage, storage, name, ty, location, set, binding, constant_id } in
+            &self.variables
+        {
+            let numbers = [
+                ("location", location),
+                ("set", set),
+                ("binding", binding),
+                ("constant_id", constant_id),
+            ];
+            let numbers = numbers.map(|(label, number)| labelled(label, *number)).concat();
+            writeln!(f, "{stage}: {storage} {ty} {name}{numbers}")?;
         }
-        for Block { storage, name, binding, size, members } in &self.blocks {
-            writeln!(f, "{storage} {name}{}, {size} bytes", labelled("binding", *binding))?;
+        for Block { storage, name, set, binding, size, members } in &self.blocks {
+            let numbers = labelled("set", *set) + &labelled("binding", *binding);
+            writeln!(f, "{storage} {name}{numbers}, {size} bytes")?;
             for Member { name, ty, offset, array_stride, matrix_stride, row_major } in members {
                 let matrix = labelled(
                     if *row_major { "row stride" } else { "column stride" },

@@ -91,6 +91,10 @@ impl Value {
     /// Reads JSON in the shape that [`Serialize`] gives. An array without a size takes the JSON's,
     /// and members that are left out are zero. `path` names the value in errors.
     pub(crate) fn from_json(ty: &Type, json: &Json, path: &str) -> Result<Value> {
+        // What a dispatch saved is keyed by block, and can be given to the next.
+        let saved =
+            ty.block().filter(|block| block.fields.iter().all(|own| own.name != block.name));
+        let json = saved.and_then(|block| json.get(block.name.as_str())).unwrap_or(json);
         let mut bits = Vec::new();
         let ty = read_json(ty, json, &|| path.to_owned(), &mut bits)?;
         Ok(Value { ty, bits })
@@ -161,6 +165,15 @@ pub(crate) fn scalar_from_json(scalar: Scalar, json: &Json) -> Option<u64> {
     }
 }
 
+fn json_form(scalar: Scalar) -> &'static str {
+    match scalar {
+        Scalar::Bool => "`true` or `false`",
+        Scalar::Int | Scalar::Int64 => "a whole number that fits",
+        Scalar::Uint | Scalar::Uint64 => "a whole number that fits and is not negative",
+        Scalar::Float | Scalar::Double => "a number",
+    }
+}
+
 /// Appends the bits, and returns the type with its sizes filled in.
 fn read_json(
     ty: &Type,
@@ -170,16 +183,17 @@ fn read_json(
 ) -> Result<Type> {
     let wrong = |wanted: String| {
         let found: String = json.to_string().chars().take(40).collect();
+        let kind = if ty.block().is_some() { "a block".into() } else { format!("`{ty}`") };
         Error::new(
             codes::INPUT,
-            format!("`{}` is `{ty}`, so it needs {wanted}, not `{found}`", path()),
+            format!("`{}` is {kind}, so it needs {wanted}, not `{found}`", path()),
         )
     };
     let (element, length) = match ty {
         Type::Basic(basic) if basic.is_scalar() => {
             bits.push(
                 scalar_from_json(basic.scalar, json)
-                    .ok_or_else(|| wrong("a value of that type".into()))?,
+                    .ok_or_else(|| wrong(json_form(basic.scalar).into()))?,
             );
             return Ok(ty.clone());
         }

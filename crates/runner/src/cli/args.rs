@@ -48,6 +48,19 @@ A test is a `void test_*()` function that calls assert, assert_eq or assert_near
 Examples:
   glslrun test
   glslrun test shaders --filter noise --update";
+const REPL_EXAMPLES: &str = "\
+Examples:
+  glslrun repl --glsl 300es
+  glslrun repl --with noise.glsl";
+const DOC_EXAMPLES: &str = "\
+Examples:
+  glslrun doc bitfieldInsert
+  glslrun doc GL_ARB_gpu_shader5
+  glslrun doc shift-count";
+const COMPLETIONS_EXAMPLES: &str = "\
+Examples:
+  source <(glslrun completions bash)
+  glslrun completions fish > ~/.config/fish/completions/glslrun.fish";
 
 /// Runs, tests and checks GLSL on the CPU, with the same bits on every machine.
 #[derive(Parser)]
@@ -76,6 +89,7 @@ pub enum Command {
     #[command(after_help = EVAL_EXAMPLES)]
     Eval(Eval),
     /// Evaluate snippets one after another, keeping what they declare
+    #[command(after_help = REPL_EXAMPLES)]
     Repl(Repl),
     /// Run a compute shader, a fragment shader over a whole image, or a vertex and fragment pair
     #[command(after_help = RUN_EXAMPLES)]
@@ -90,11 +104,13 @@ pub enum Command {
     #[command(after_help = TEST_EXAMPLES)]
     Test(Test),
     /// Show a built-in's overloads, versions and undefined cases, or explain a diagnostic
+    #[command(after_help = DOC_EXAMPLES)]
     Doc {
-        /// A function, a variable or a diagnostic's code; without it, all are listed
+        /// A function, a variable, an extension or a diagnostic's code; without it, all are listed
         name: Option<String>,
     },
     /// Print a script that completes glslrun's commands and flags in a shell
+    #[command(after_help = COMPLETIONS_EXAMPLES)]
     Completions { shell: clap_complete::Shell },
 }
 
@@ -111,7 +127,7 @@ pub struct Repl {
 #[derive(Args)]
 pub struct Eval {
     /// Declarations and statements, and then an expression; `-` reads them from standard input
-    #[arg(allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true, value_parser = snippet)]
     pub snippet: String,
     /// Show each line that runs, with the values that it gives
     #[arg(long)]
@@ -129,7 +145,7 @@ pub struct Run {
     /// The shaders of one program
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// The image's size [default: 256x256]
+    /// The image's size [default: 256x256, or a texel for each invocation of a compute shader]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
     /// The number of work groups [default: 1]

@@ -2,6 +2,7 @@
 
 pub(crate) mod args;
 mod check;
+mod completions;
 pub(crate) mod output;
 mod repl;
 pub(crate) mod run;
@@ -13,7 +14,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use args::{Cli, Command, Format};
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use output::Response;
 
 use crate::{Compiler, Error, Inputs, codes, files, reference, testing};
@@ -44,13 +45,11 @@ pub fn command_line() -> ExitCode {
             ))
             .emit(Format::Text);
         }
-        Command::Repl(repl) => return repl::command(repl, cli.format),
-        Command::Completions { shell } => {
-            let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Cli::command(), "glslrun", &mut script);
-            let script = files::decode(&script);
-            Ok(Response::new(script.clone(), &serde_json::json!({"script": script})))
-        }
+        Command::Repl(repl) => match repl::command(repl, cli.format) {
+            Ok(status) => return status,
+            Err(error) => Err(error),
+        },
+        Command::Completions { shell } => Ok(completions::script(*shell)),
         Command::Eval(eval) => run::eval(eval, Compiler::new(), Inputs::new(), here)
             .map(|outcome| run::respond_with_value(outcome, cli.format)),
         Command::Run(run) => run::command(run, cli.format),

@@ -29,6 +29,15 @@ pub fn rule(text: &str) -> Result<String, String> {
     codes::all().any(|code| code.name == text).then(|| text.to_owned()).ok_or_else(unknown)
 }
 
+/// A snippet may start with `-`, so a misspelt flag would otherwise pass for one.
+pub fn snippet(text: &str) -> Result<String, &'static str> {
+    let name = text.strip_prefix("--").and_then(|rest| rest.split('=').next()).unwrap_or_default();
+    match name.len() > 1 && name.chars().all(|c| c.is_ascii_lowercase() || c == '-') {
+        true => Err("`eval` has no such flag"),
+        false => Ok(text.to_owned()),
+    }
+}
+
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=')
         .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))

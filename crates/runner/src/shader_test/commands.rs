@@ -36,22 +36,25 @@ const COMMANDS: &[(&str, Handler)] = &[
     ("enable", |c, w| Ok(c.switch(w, true)?)),
     ("disable", |c, w| Ok(c.switch(w, false)?)),
     ("ortho", |c, w| Ok(c.ortho(w)?)),
+    ("draw rect patch", |_, _| Err(unsupported("drawing patches").into())),
     ("draw rect", |c, w| c.rectangle(w, 1)),
     ("draw instanced rect", |c, w| w.integer().map_err(Stop::from).and_then(|instances| c.rectangle(w, instances))),
     ("draw arrays", |c, w| c.arrays(w)),
+    ("compute group size", |_, _| Err(unsupported("a variable group size").into())),
     ("compute", |c, w| c.compute(w)),
     // Every write is visible at once, and the program has been linked by now.
-    ("memory barrier", |_, _| Ok(())),
+    ("memory barrier", |_, w| { *w = Words::new(""); Ok(()) }),
     ("link success", |_, _| Ok(())),
 ];
 
 impl Context<'_> {
     pub(super) fn command(&mut self, line: &str) -> Result<(), Stop> {
         let mut words = Words::new(line);
-        match COMMANDS.iter().find(|(phrase, _)| words.eat(phrase)) {
-            Some((_, handle)) => handle(self, &mut words),
-            None => Err(unsupported(format_args!("the command `{line}`")).into()),
-        }
+        let unknown = || unsupported(format_args!("the command `{line}`"));
+        let (_, handle) = COMMANDS.iter().find(|row| words.eat(row.0)).ok_or_else(unknown)?;
+        handle(self, &mut words)?;
+        // piglit ignores spare numbers, but a spare word makes it another command.
+        if words.has_only_numbers() { Ok(()) } else { Err(unknown().into()) }
     }
 
     /// The size and format of what draws and probes work on, and its slot if it is a texture.

@@ -4,7 +4,7 @@ use glslrun_eval::resources::{COUNTER_SLOT, read_scalar};
 use glslrun_eval::{Scalar, print};
 
 use super::uniforms::basic_type;
-use super::words::{Words, malformed};
+use super::words::{Words, malformed, unsupported};
 use super::{Context, Failure};
 use crate::codes;
 
@@ -102,7 +102,11 @@ impl Context<'_> {
     }
 
     pub(super) fn probe_storage_buffer(&mut self, words: &mut Words) -> Result<(), Failure> {
-        let (scalar, [binding, offset]) = (basic_type(words)?.scalar, words.integers()?);
+        let ty = basic_type(words)?;
+        if !ty.is_scalar() {
+            return Err(unsupported(format_args!("probing a `{ty}`")));
+        }
+        let (scalar, [binding, offset]) = (ty.scalar, words.integers()?);
         let buffer = self.storage_slot(binding)?;
         if offset as usize / 4 >= buffer.length {
             return Err(malformed(format!(

@@ -55,6 +55,10 @@ impl<'t> Words<'t> {
         self.0.is_empty()
     }
 
+    pub fn has_only_numbers(&self) -> bool {
+        self.0.iter().all(|word| scalar(Scalar::Double, word).is_some())
+    }
+
     /// Takes these words if they come next.
     pub fn eat(&mut self, phrase: &str) -> bool {
         let count = phrase.split(' ').count();

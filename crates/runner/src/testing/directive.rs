@@ -28,6 +28,9 @@ struct Line {
     /// How far a number or a colour channel may be from the stored one.
     #[arg(long, global = true, default_value_t = 0.0)]
     tolerance: f64,
+    /// The image uniform of a compute shader that is stored, and not its buffers.
+    #[arg(long, global = true)]
+    image: Option<String>,
 }
 
 #[derive(clap::Subcommand)]
@@ -39,43 +42,42 @@ enum Action {
 pub struct Directive {
     pub snapshot: Snapshot,
     action: Action,
+    image: Option<String>,
     folder: PathBuf,
     span: Span,
     sources: Arc<SourceMap>,
 }
 
 /// The words of a directive, with its own file among them.
-fn words(command: &str, file: &str) -> Option<Vec<String>> {
+fn words(command: &str, file: &str) -> Result<Vec<String>, String> {
     let (verb, rest) = command
         .split_once(char::is_whitespace)
         .map_or((command, ""), |(verb, rest)| (verb, rest.trim()));
-    let own = format!("./{file}");
-    if verb != "eval" {
-        return Some([vec![verb.into(), own], shlex::split(rest)?].concat());
-    }
-    let has_flags = rest.starts_with('-') && rest.contains(" -- ");
-    let (flags, snippet) = rest.split_once(" -- ").filter(|_| has_flags).unwrap_or(("", rest));
-    Some(
-        [
-            vec![verb.into(), "--with".into(), own],
-            shlex::split(flags)?,
-            vec!["--".into(), snippet.into()],
-        ]
-        .concat(),
-    )
+    let (own, split) =
+        (format!("./{file}"), |text| shlex::split(text).ok_or("a quote is not closed"));
+    let has_flags = ["--", "-D", "-I"].iter().any(|start| rest.starts_with(start));
+    let words = match (verb, rest.split_once(" -- ").filter(|_| has_flags)) {
+        ("run", _) => [vec![own], split(rest)?, Vec::new()],
+        ("eval", None) if rest.starts_with("--") => {
+            return Err("the flags of `eval` end with ` -- `, and the snippet follows".into());
+        }
+        ("eval", parts) => {
+            let (flags, snippet) = parts.unwrap_or(("", rest));
+            [vec!["--with".into(), own], split(flags)?, vec!["--".into(), snippet.into()]]
+        }
+        _ => return Err(format!("a snapshot is made by `run` or `eval`, not `{verb}`")),
+    };
+    Ok([verb.to_owned()].into_iter().chain(words.concat()).collect())
 }
 
 fn parse(command: &str, file: &str) -> Result<Line, String> {
-    let words = words(command, file).ok_or("a quote is not closed")?;
-    let line = Line::try_parse_from(words).map_err(|error| {
-        error
-            .render()
-            .to_string()
-            .lines()
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("error: ")
-            .to_owned()
+    let line = Line::try_parse_from(words(command, file)?).map_err(|error| {
+        if error.kind() == clap::error::ErrorKind::MissingRequiredArgument {
+            return "a snapshot is one frame, which `--time` chooses".to_owned();
+        }
+        let text = error.render().to_string();
+        let first = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        first.split_whitespace().collect::<Vec<_>>().join(" ")
     })?;
     match &line.action {
         _ if line.tolerance.is_nan() || line.tolerance < 0.0 => {
@@ -84,6 +86,7 @@ fn parse(command: &str, file: &str) -> Result<Line, String> {
         Action::Run(run) if run.output.is_some() || run.mark.is_some() => {
             Err("a snapshot chooses its own file, so it takes no `--output` or `--mark`".into())
         }
+        Action::Eval(_) if line.image.is_some() => Err("`--image` is for `run`".into()),
         Action::Eval(eval) if ["", "-"].contains(&eval.snippet.as_str()) => {
             Err("`eval` needs a snippet".into())
         }
@@ -114,6 +117,7 @@ pub fn find(path: &Path, source: &Source) -> Vec<(String, Result<Directive>)> {
             .trim()
             .strip_prefix("//")
             .and_then(|comment| comment.trim_start().strip_prefix(MARKER))
+            .filter(|rest| !rest.starts_with(char::is_alphanumeric))
         else {
             continue;
         };
@@ -131,9 +135,16 @@ pub fn find(path: &Path, source: &Source) -> Vec<(String, Result<Directive>)> {
             }
             () => parse(command, &file_name),
         };
-        let directive = line.map(|Line { action, tolerance }| {
+        let directive = line.map(|Line { action, tolerance, image }| {
             let snapshot = Snapshot::new(folder, &file_name, name, command, tolerance);
-            Directive { snapshot, action, folder: folder.into(), span, sources: sources.clone() }
+            Directive {
+                snapshot,
+                action,
+                image,
+                folder: folder.into(),
+                span,
+                sources: sources.clone(),
+            }
         });
         let invalid = |message| {
             Error::from_all(vec![Diagnostic::new(
@@ -147,36 +158,49 @@ pub fn find(path: &Path, source: &Source) -> Vec<(String, Result<Directive>)> {
 }
 
 impl Directive {
-    fn content(&self, runner: &Runner) -> Result<Outcome<Content>> {
-        let (compiler, inputs) =
-            (runner.compiler.clone().allow(codes::GUESSED_VERSION.name), runner.inputs.clone());
-        Ok(match &self.action {
-            Action::Eval(eval) => run::eval(eval, compiler, inputs, &self.folder)?
-                .map(|value| Content::Text(value.annotated())),
-            Action::Run(args) => {
-                run::run(args, compiler, inputs, &self.folder)?.map(|product| match product {
-                    Product::Image(image) => Content::Image(image),
-                    Product::Memory(memory) if memory.values().is_empty() => {
-                        memory.first_image().map_or(Content::Text(String::new()), Content::Image)
-                    }
-                    product => Content::Text(product.text()),
-                })
+    fn of_product(&self, product: Product) -> Result<Content> {
+        match (product, &self.image) {
+            (Product::Memory(memory), Some(name)) => {
+                let missing =
+                    || Error::new(codes::INPUT, format!("the shader has no image `{name}`"));
+                memory.image(name).map(Content::Image).ok_or_else(missing)
             }
-        })
+            (_, Some(_)) => Err(Error::new(codes::USAGE, "`--image` needs a compute shader")),
+            (Product::Image(image), None) => Ok(Content::Image(image)),
+            (Product::Memory(memory), None) => Ok(match memory.only_image() {
+                Some((_, image)) => Content::Image(image),
+                None => Content::Text(memory.to_string()),
+            }),
+            (product, None) => Ok(Content::Text(product.text())),
+        }
+    }
+
+    fn check(&self, content: Result<Content>, runner: &Runner) -> Result<Outcome<Pass>> {
+        let pass = content.and_then(|content| match content {
+            Content::Text(text) if text.is_empty() => {
+                Err(Error::new(codes::USAGE, "this gives no result, so there is nothing to store"))
+            }
+            content => self.snapshot.check(&content, runner.updates),
+        });
+        Outcome::new(pass?, Vec::new())
     }
 
     pub(super) fn run(&self, runner: &Runner) -> Result<Outcome<Pass>> {
-        self.content(runner)?.and_then(|content| {
-            let pass = self.snapshot.check(&content, runner.updates).map_err(|mut error| {
-                let own =
-                    error.diagnostics.iter_mut().filter(|diagnostic| diagnostic.span().is_none());
-                own.for_each(|diagnostic| {
-                    (diagnostic.inner.span, diagnostic.sources) =
-                        (Some(self.span), self.sources.clone())
-                });
-                error
-            })?;
-            Outcome::new(pass, Vec::new())
+        let (compiler, inputs) =
+            (runner.compiler.clone().allow(codes::GUESSED_VERSION.name), runner.inputs.clone());
+        let content = match &self.action {
+            Action::Eval(eval) => run::eval(eval, compiler, inputs, &self.folder)
+                .map(|outcome| outcome.map(|value| Ok(Content::Text(value.annotated())))),
+            Action::Run(args) => run::run(args, compiler, inputs, &self.folder)
+                .map(|outcome| outcome.map(|product| self.of_product(product))),
+        };
+        let pass = content.and_then(|own| own.and_then(|content| self.check(content, runner)));
+        // What has no place of its own is shown at the comment.
+        pass.map_err(|mut error| {
+            for own in error.diagnostics.iter_mut().filter(|own| own.span().is_none()) {
+                (own.inner.span, own.sources) = (Some(self.span), self.sources.clone());
+            }
+            error
         })
     }
 }

@@ -52,22 +52,21 @@ pub fn may_hold_tests(path: &Path) -> bool {
     walk::is_shader(path) || is_script(path)
 }
 
+/// A file whose stage nothing gives is a fragment shader.
+pub fn check(source: &Source, compiler: &Compiler) -> Front {
+    let stage = source.find_stage(compiler.stage).unwrap_or(Stage::Fragment);
+    let mut front = Front::default();
+    front.add(compiler, &Request::new(source, stage.inner(), compiler));
+    front
+}
+
 /// The `test_` functions that a file defines itself. Those that it includes belong to their files.
 fn unit_tests(source: &Source, compiler: &Compiler) -> Result<Vec<(String, Job)>> {
     let words = glslrun_parser::words(&source.text);
     if !words.iter().any(|word| word.starts_with("test_")) {
         return Ok(Vec::new());
     }
-    let mut front = Front::default();
-    front.add(
-        compiler,
-        &Request::new(
-            source,
-            source.find_stage(compiler.stage).unwrap_or(Stage::Fragment).inner(),
-            compiler,
-        ),
-    );
-    let compiled = compiler.build(front, Completeness::Fragmentary)?;
+    let compiled = compiler.build(check(source, compiler), Completeness::Fragmentary)?;
     let (program, mut warnings) = (&compiled.value.program, compiled.diagnostics);
     warnings.retain(|warning| warning.inner.code != codes::GUESSED_VERSION);
     let own = program.modules[0].definitions().filter(|(_, f)| {

@@ -4,9 +4,11 @@ mod directive;
 mod discover;
 mod report;
 mod snapshot;
+mod watch;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use discover::{Job, Test};
 
@@ -15,8 +17,6 @@ use crate::cli::output::Response;
 use crate::cli::walk;
 use crate::progress::Progress;
 use crate::{Compiler, Error, Function, Inputs, Outcome, Result, Undefined, codes, shader_test};
-
-const WATCH_INTERVAL: Duration = Duration::from_millis(250);
 
 /// How a test passed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,13 +59,23 @@ fn roots(args: &args::Test) -> Vec<PathBuf> {
     if args.paths.is_empty() { vec![".".into()] } else { args.paths.clone() }
 }
 
+fn compiler(args: &args::Test) -> Result<Compiler> {
+    args.language.apply(Compiler::new().undefined(Undefined::Error).testing(), Path::new(""))
+}
+
 fn run_once(args: &args::Test, format: Format) -> Result<Response> {
-    let compiler = args
-        .language
-        .apply(Compiler::new().undefined(Undefined::Error).testing(), Path::new(""))?;
-    let (compiler, inputs) = args.running.apply(compiler, Inputs::new());
+    let (compiler, inputs) = args.running.apply(compiler(args)?, Inputs::new());
     let (runner, started) = (Runner { compiler, inputs, updates: args.update }, Instant::now());
-    let files = walk::find(&roots(args), discover::may_hold_tests)?;
+    let files = walk::find(&roots(args), discover::may_hold_tests).map_err(|error| {
+        let is_word =
+            |path: &PathBuf| !path.exists() && !path.to_string_lossy().contains(['.', '/']);
+        match args.paths.iter().find(|path| is_word(path)) {
+            Some(word) => {
+                error.help(format!("`--filter {}` chooses tests by name", word.display()))
+            }
+            None => error,
+        }
+    })?;
     let mut tests: Vec<Test> = args
         .running
         .threads
@@ -97,6 +107,10 @@ fn run_once(args: &args::Test, format: Format) -> Result<Response> {
         Finished { test, result, duration: started.elapsed() }
     });
     drop(progress);
+    if format != Format::Json {
+        // The list comes first, so that the failures stay on the screen above the totals.
+        report::statuses(&finished).emit(format);
+    }
     let mut response = report::respond(&finished, started.elapsed(), format);
     response.diagnostics.extend(unused);
     if let Some(Err(error)) = args.junit.as_ref().map(|path| report::write_junit(&finished, path)) {
@@ -105,35 +119,15 @@ fn run_once(args: &args::Test, format: Format) -> Result<Response> {
     Ok(response)
 }
 
-/// When each file that a test could depend on last changed. Those that runs write are left out.
-fn stamps(args: &args::Test) -> Vec<(Option<SystemTime>, PathBuf)> {
-    let is_input = |path: &Path| {
-        !snapshot::is_leftover(path)
-            && args.junit.as_ref().is_none_or(|report| report.file_name() != path.file_name())
-    };
-    let near = roots(args).into_iter().map(|root| {
-        if root.is_dir() {
-            root
-        } else {
-            root.parent().map_or(".".into(), |folder| folder.join("."))
-        }
-    });
-    let files = walk::find(&near.collect::<Vec<_>>(), is_input).unwrap_or_default();
-    files
-        .into_iter()
-        .map(|path| (path.metadata().and_then(|data| data.modified()).ok(), path))
-        .collect()
-}
-
 pub fn command(args: &args::Test, format: Format) -> Result<Response> {
     if !args.watch {
         return run_once(args, format);
     }
     loop {
-        let before = stamps(args);
+        let watcher = watch::Watcher::new(args, &compiler(args).unwrap_or_default());
         run_once(args, format).unwrap_or_else(Response::from).emit(format);
-        while stamps(args) == before {
-            std::thread::sleep(WATCH_INTERVAL);
-        }
+        // There is nowhere to report a failure to write to standard error.
+        _ = writeln!(std::io::stderr(), "waiting for a change; Ctrl-C stops\n");
+        watcher.wait();
     }
 }

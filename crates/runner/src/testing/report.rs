@@ -43,6 +43,18 @@ pub fn list(tests: &[Test]) -> Response {
     )
 }
 
+/// A line for each test, and an empty one.
+pub(super) fn statuses(finished: &[Finished]) -> Response {
+    let shown = |done: &Finished| match done.result {
+        Ok(_) => done.status().replace("passed", "ok"),
+        Err(_) => done.status().to_uppercase(),
+    };
+    let lines =
+        finished.iter().map(|done| line(&format!("{} ... {}", done.test.full_name(), shown(done))));
+    Response::text(lines.collect::<String>() + "\n")
+}
+
+/// The whole JSON document, or else the diagnostics and the totals.
 pub(super) fn respond(finished: &[Finished], duration: Duration, format: Format) -> Response {
     let counts = STATUSES
         .map(|status| (status, finished.iter().filter(|test| test.status() == status).count()));
@@ -60,23 +72,12 @@ pub(super) fn respond(finished: &[Finished], duration: Duration, format: Format)
             )
         }
         _ => {
-            let shown = |done: &Finished| {
-                if done.result.is_ok() {
-                    done.status().replace("passed", "ok")
-                } else {
-                    done.status().to_uppercase()
-                }
-            };
-            let lines: String = finished
-                .iter()
-                .map(|done| line(&format!("{} ... {}", done.test.full_name(), shown(done))))
-                .collect();
             let totals = counts
                 .iter()
                 .filter(|&&(status, count)| count > 0 || status == "passed")
                 .map(|(status, count)| format!("{count} {status}"));
             let mut response = Response::text(format!(
-                "{lines}\n{} in {:.2} s\n",
+                "{} in {:.2} s\n",
                 totals.collect::<Vec<_>>().join(", "),
                 duration.as_secs_f64()
             ));

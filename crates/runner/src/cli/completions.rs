@@ -1,0 +1,30 @@
+//! The command `completions`.
+
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, CommandFactory};
+use glslrun_parser::Version;
+
+use super::args::Cli;
+use super::output::Response;
+use crate::{codes, files};
+
+/// Names the usual values of a flag whose own parser takes more spellings, or has better errors.
+fn with_suggestions(arg: Arg) -> Arg {
+    let versions = Version::all().map(|version| &*version.key().leak());
+    let values: Vec<&str> = match arg.get_id().as_str() {
+        "glsl" => versions.collect(),
+        "require" => versions.chain(["webgl1", "webgl2", "vulkan"]).collect(),
+        "stage" => vec!["vert", "tesc", "tese", "geom", "frag", "comp"],
+        "allow" => codes::all().map(|code| code.name).collect(),
+        _ => return arg,
+    };
+    arg.value_parser(PossibleValuesParser::new(values))
+}
+
+pub fn script(shell: clap_complete::Shell) -> Response {
+    let mut command = Cli::command().mut_subcommands(|own| own.mut_args(with_suggestions));
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "glslrun", &mut script);
+    let script = files::decode(&script);
+    Response::new(script.clone(), &serde_json::json!({"script": script}))
+}

@@ -1,0 +1,142 @@
+//! The command `repl`: reads entries from a terminal or a pipe, and hands them to a [`Session`].
+
+mod entry;
+mod session;
+
+use std::collections::BTreeSet;
+use std::io::IsTerminal;
+use std::path::Path;
+use std::process::ExitCode;
+
+use glslrun_eval::builtins;
+use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
+use rustyline::history::FileHistory;
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use session::Session;
+
+use super::args::{Format, Repl};
+use super::output::Response;
+use crate::{Compiler, Error, Inputs, Result};
+
+const HISTORY_FILE: &str = ".glslrun_history";
+const QUIT: [&str; 2] = [":quit", ":q"];
+
+/// Completes commands, built-ins and these words.
+struct Assistant(Vec<String>);
+
+impl Assistant {
+    /// Where the last word of `line` starts, and the names that it could become.
+    fn candidates(&self, line: &str) -> (usize, Vec<String>) {
+        let start = line.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_').len();
+        let names: BTreeSet<&str> = match &line[..start] {
+            ":" => session::commands().collect(),
+            _ => builtins::functions()
+                .map(|function| function.name)
+                .chain(builtins::variables().map(|variable| variable.name))
+                .chain(self.0.iter().map(String::as_str))
+                .collect(),
+        };
+        let fitting = names.into_iter().filter(|name| name.starts_with(&line[start..]));
+        (start, fitting.map(str::to_owned).collect())
+    }
+}
+
+impl Completer for Assistant {
+    type Candidate = String;
+
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &rustyline::Context,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        Ok(self.candidates(&line[..cursor]))
+    }
+}
+
+impl Validator for Assistant {
+    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
+        Ok(match entry::continues(context.input()) {
+            true => ValidationResult::Incomplete,
+            false => ValidationResult::Valid(None),
+        })
+    }
+}
+
+impl rustyline::hint::Hinter for Assistant {
+    type Hint = String;
+}
+impl rustyline::highlight::Highlighter for Assistant {}
+impl rustyline::Helper for Assistant {}
+
+fn unreadable(error: impl std::fmt::Display) -> Error {
+    Error::file("read", "standard input".as_ref(), error)
+}
+
+fn converse(mut session: Session, format: Format) -> Result<ExitCode> {
+    let config = rustyline::Config::builder()
+        .auto_add_history(true)
+        .completion_type(rustyline::CompletionType::List)
+        .build();
+    let mut editor =
+        rustyline::Editor::<Assistant, FileHistory>::with_config(config).map_err(unreadable)?;
+    let history = std::env::home_dir().map(|home| home.join(HISTORY_FILE));
+    // There is no history the first time, and a session works without one.
+    history.iter().for_each(|path| _ = editor.load_history(path));
+    let greeting = format!("glslrun {}; `:help` lists the commands\n", env!("CARGO_PKG_VERSION"));
+    Response::text(greeting).emit(Format::Text);
+    loop {
+        editor.set_helper(Some(Assistant(session.words())));
+        match editor.readline("glsl> ") {
+            Ok(text) if QUIT.contains(&text.trim()) => return Ok(ExitCode::SUCCESS),
+            Ok(text) => _ = session.answer(&text).map(|response| response.emit(format)),
+            Err(ReadlineError::Interrupted) => {}
+            Err(ReadlineError::Eof) => return Ok(ExitCode::SUCCESS),
+            Err(error) => return Err(unreadable(error)),
+        }
+        history.iter().for_each(|path| _ = editor.append_history(path));
+    }
+}
+
+/// Answers a script, and gives the status of the last entry that failed.
+fn follow(mut session: Session, format: Format) -> Result<ExitCode> {
+    let (mut status, mut lines) = (ExitCode::SUCCESS, std::io::stdin().lines());
+    while let Some(mut text) = lines.next().transpose().map_err(unreadable)? {
+        while entry::continues(&text) {
+            let Some(line) = lines.next().transpose().map_err(unreadable)? else { break };
+            text = text + "\n" + &line;
+        }
+        if QUIT.contains(&text.trim()) {
+            break;
+        }
+        let own = session.answer(&text).map(|response| response.emit(format));
+        status = own.filter(|&own| own != ExitCode::SUCCESS).unwrap_or(status);
+    }
+    Ok(status)
+}
+
+pub fn command(args: &Repl, format: Format) -> Result<ExitCode> {
+    let here = Path::new("");
+    let (compiler, inputs) = args
+        .running
+        .apply(args.language.apply(Compiler::new(), here)?, args.bound.apply(Inputs::new(), here)?);
+    let session = Session::new(compiler, inputs, format);
+    if std::io::stdin().is_terminal() { converse(session, format) } else { follow(session, format) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn completes_built_ins_own_names_and_commands() {
+        let assistant = Assistant(vec!["bitmap".into()]);
+        let names = |line| assistant.candidates(line).1;
+        assert_eq!(assistant.candidates("1 + bitfieldI"), (4, vec!["bitfieldInsert".into()]));
+        assert_eq!(names("bitm"), ["bitmap"]);
+        assert_eq!(names("gl_FragCoo"), ["gl_FragCoord"]);
+        assert_eq!(names(":bi"), ["binary"]);
+        assert_eq!(names(":doc findL"), ["findLSB"]);
+    }
+}
