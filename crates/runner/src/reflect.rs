@@ -103,18 +103,19 @@ fn add_fields(
 
 impl Interface {
     pub fn of(shader: &Shader) -> Interface {
-        let globals = shader
+        let globals: Vec<_> = shader
             .program
             .modules
             .iter()
-            .flat_map(|module| module.globals().map(|(_, variable)| (module.stage, variable)));
+            .flat_map(|module| module.globals().map(|(_, variable)| (module.stage, variable)))
+            .collect();
         let is_listed = |variable: &glslrun_eval::Variable| match variable.storage {
             _ if variable.qualifiers.layout.has(Key::ConstantId) => true,
             Storage::Uniform => variable.ty.block().is_none(),
             storage => matches!(storage, Storage::In | Storage::Out | Storage::Shared),
         };
         let variables = globals
-            .clone()
+            .iter()
             .filter(|(_, variable)| !variable.is_builtin && is_listed(variable))
             .map(|(stage, variable)| Variable {
                 stage: stage.to_string(),
@@ -130,7 +131,7 @@ impl Interface {
                 constant_id: variable.qualifiers.layout.number(Key::ConstantId),
             });
         let blocks = shader.program.resources.blocks.iter().map(|block| {
-            let is_pushed = globals.clone().any(|(_, own)| {
+            let is_pushed = globals.iter().any(|(_, own)| {
                 *own.interface_name() == block.name && own.qualifiers.layout.has(Key::PushConstant)
             });
             // OpenGL rounds the size of a uniform block up to that of a `vec4`.
