@@ -35,7 +35,7 @@ glslrun_parser::declare_codes! {
          take, and after some of them have been discarded.";
     SECOND_DERIVATIVE = "higher-order-derivative", Shader,
         "A 2x2 quad of fragments is too small for the derivative of a derivative. GPUs give zero or \
-         a mixed difference.";
+         a mixed difference. Only a fine derivative of a fine one is defined.";
     UNINITIALIZED = "uninitialized", Shader,
         "A variable, an `out` parameter or an output is read before anything was written to it. \
          Some drivers fill it with zeros and some do not.";

@@ -2,7 +2,9 @@
 
 use glslrun_ir::{Access, Inst, MemoryId, Name, Op, Update, Width};
 use glslrun_parser::Span;
+use smallvec::SmallVec;
 
+use super::finite::Reach;
 use super::operator::{component, equal};
 use super::place::NOWHERE;
 use super::{Lowerer, Lowering};
@@ -48,6 +50,10 @@ impl<'e> Lowerer<'e> {
         let arguments = self.arguments(&signature.params, args)?;
         let values = &arguments.values[..];
         let named = Named { overload, values, span };
+        let hunt = |this: &Self, results, reach| {
+            let operands: SmallVec<[_; 4]> = values.iter().map(Vals::as_slice).collect();
+            this.hunt(results, (&operands, reach), overload.builtin.name, span)
+        };
         let results = match meaning {
             Meaning::Op(_)
             | Meaning::Each(_)
@@ -55,20 +61,21 @@ impl<'e> Lowerer<'e> {
             | Meaning::Whole(_)
             | Meaning::Vote(_) => {
                 let results = self.step_by_step(|this| this.formula(&named));
-                self.hunt(
+                // The second result of `modf` and its kin has no operand at its index.
+                let is_whole = matches!(meaning, Meaning::Whole(_) | Meaning::EachTwo(_));
+                hunt(
+                    self,
                     results,
-                    &values.iter().map(Vals::as_slice).collect::<Vec<_>>(),
-                    overload.builtin.name,
-                    span,
+                    if is_whole { Reach::AllComponents } else { Reach::OwnComponent },
                 )
             }
             Meaning::Derivative(formula) => {
                 let origin = self.need_neighbours(span);
                 let results = self.each(&named, |a| {
-                    [formula(a).marked(self.e.either(origin, self.need_first_order(a[0], span)))]
+                    [formula(a).marked(self.e.either(origin, self.need_first_order(a[0], &named)))]
                 });
-                self.note_derivatives(&results);
-                results
+                self.note_derivatives(&results, &named);
+                hunt(self, results, Reach::Quad)
             }
             // Every pixel has one sample, at its centre.
             Meaning::Interpolate => match named.get("offset") {

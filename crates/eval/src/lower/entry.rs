@@ -220,7 +220,7 @@ impl<'e> Lowerer<'e> {
         let arguments: Vec<_> = given.collect();
         lowered.arguments = first..inputs;
 
-        self.statements(&module.prologue)?;
+        self.prologue()?;
         let (results, span) = match (function, &module.value) {
             (Some(id), _) => (self.inline(id, &arguments)?, module[id].span),
             (None, Some(value)) if self.e.ir().is_reachable() => (self.expr(value)?, value.span),

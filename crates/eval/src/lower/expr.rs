@@ -3,16 +3,20 @@
 use glslrun_parser::Span;
 use glslrun_parser::ast::{BinaryOp, UnaryOp};
 
-use super::operator::{binary, construct, scalar_binary};
+use super::finite::Reach;
+use super::operator::{binary, construct, is_matrix_product, scalar_binary};
 use super::place::Place;
 use super::{Lowerer, Lowering, with_stack};
-use crate::emit::{Val, Vals};
+use crate::builtins::Meaning;
+use crate::emit::{Tracking, Val, Vals};
 use crate::sites::{Event, Purpose, Traced};
 use crate::tree::{Expr, ExprKind};
 use crate::types::Scalar;
 
 /// A branch with at most this many operations is computed in all lanes and then selected.
 const SPECULATED_OPERATIONS: usize = 8;
+/// How many expressions of a choice's branches are searched for effects.
+const SEARCHED_EXPRESSIONS: usize = 64;
 
 /// Whether an expression is cheap, and has no effect even if its value is undefined.
 fn can_speculate(expr: &Expr, budget: &mut usize) -> bool {
@@ -34,11 +38,34 @@ fn can_speculate(expr: &Expr, budget: &mut usize) -> bool {
     })
 }
 
+/// Whether an expression does nothing but give its value. A large one counts as doing more.
+fn is_pure(expr: &Expr, budget: &mut usize) -> bool {
+    use ExprKind::*;
+    let is_own_pure = match &expr.kind {
+        Builtin(overload, _) => {
+            let meaning = overload.builtin.meaning;
+            meaning.can_be_constant() || matches!(meaning, Meaning::Texture(_))
+        }
+        Assign(..) | Bump { .. } | Call(..) | Dispatch(..) | Print(..) | Assert(..) => false,
+        _ => true,
+    };
+    budget.checked_sub(1).is_some_and(|left| {
+        *budget = left;
+        is_own_pure && expr.operands().iter().all(|operand| is_pure(operand, budget))
+    })
+}
+
 /// One side of a choice.
 #[derive(Clone, Copy)]
 enum Branch<'x> {
     Expr(&'x Expr),
     Known(bool),
+}
+
+impl Branch<'_> {
+    fn is(self, test: fn(&Expr, &mut usize) -> bool, budget: &mut usize) -> bool {
+        if let Branch::Expr(expr) = self { test(expr, budget) } else { true }
+    }
 }
 
 impl<'e> Lowerer<'e> {
@@ -63,7 +90,9 @@ impl<'e> Lowerer<'e> {
     ) -> Vals<'e> {
         let results =
             self.step_by_step(|_| binary(op, (left, &sides[0].ty), (right, &sides[1].ty), span));
-        self.hunt(results, &[left, right], op, span)
+        let is_product = is_matrix_product(op, &sides[0].ty, &sides[1].ty);
+        let reach = if is_product { Reach::AllComponents } else { Reach::OwnComponent };
+        self.hunt(results, (&[left, right], reach), op, span)
     }
 
     fn assign(
@@ -73,7 +102,7 @@ impl<'e> Lowerer<'e> {
         values: Vals<'e>,
         span: Span,
     ) -> Vals<'e> {
-        let values = self.as_stored(values);
+        let values = self.as_stored(values, span);
         self.store(place, &values, span);
         // A global's initialiser is an assignment whose target has no text.
         let what = if target.span == span {
@@ -179,15 +208,17 @@ impl<'e> Lowerer<'e> {
         no: Branch,
         whole: &Expr,
     ) -> Lowering<Vals<'e>> {
-        let condition = self.condition(condition)?;
+        // A choice without effects is no use of its condition, and only hands the marks on.
+        let mut budget = SEARCHED_EXPRESSIONS;
+        let hands_on = self.e.tracking == Tracking::On
+            && [yes, no].into_iter().all(|branch| branch.is(is_pure, &mut budget));
+        let condition =
+            if hands_on { self.expr(condition)?[0] } else { self.condition(condition)? };
         if let Some(bits) = condition.bits() {
             return self.branch(if bits != 0 { yes } else { no });
         }
         let mut budget = SPECULATED_OPERATIONS;
-        let is_cheap = |branch| {
-            if let Branch::Expr(expr) = branch { can_speculate(expr, &mut budget) } else { true }
-        };
-        if [yes, no].into_iter().all(is_cheap) {
+        if [yes, no].into_iter().all(|branch| branch.is(can_speculate, &mut budget)) {
             let (yes, no) = (self.branch(yes)?, self.branch(no)?);
             return Ok(yes
                 .into_iter()
@@ -201,7 +232,8 @@ impl<'e> Lowerer<'e> {
             this.store(&result, &values, whole.span);
             Ok(())
         })?;
-        Ok(self.load(&result))
+        let carried = |value| if hands_on { condition.select(value, value) } else { value };
+        Ok(self.load(&result).into_iter().map(carried).collect())
     }
 
     /// Lowers `side(true)` for where `condition` holds, and `side(false)` for elsewhere.

@@ -4,10 +4,11 @@
 //! then draws again with [`Tracking::Hunting`], in which a value keeps its mark for just as long
 //! as it is not finite.
 
-use glslrun_ir::Inst;
+use glslrun_ir::{Inst, Lanes};
 use glslrun_parser::{Code, Span};
 
 use super::Lowerer;
+use super::operator::component;
 use crate::emit::{Origin, Tracking, Val, Vals, all, any, sum};
 use crate::rules;
 use crate::sites::{Event, Purpose};
@@ -15,6 +16,27 @@ use crate::types::Scalar;
 
 fn is_finite(value: Val) -> Val {
     value.abs().lt(f64::INFINITY)
+}
+
+/// Which components of its operands each result of an operation comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Reach {
+    OwnComponent,
+    AllComponents,
+    /// Its own component, in each fragment of the quad.
+    Quad,
+}
+
+impl Reach {
+    fn sources<'e>(self, operand: &[Val<'e>], index: usize) -> Vals<'e> {
+        let own = || component(operand, index);
+        match self {
+            _ if operand.is_empty() => Vals::new(),
+            Reach::OwnComponent => [own()].into_iter().collect(),
+            Reach::AllComponents => operand.into(),
+            Reach::Quad => (0..4).map(|set| own().across(Lanes::Quad { keep: 0, set })).collect(),
+        }
+    }
 }
 
 impl<'e> Lowerer<'e> {
@@ -40,26 +62,17 @@ impl<'e> Lowerer<'e> {
     pub(super) fn hunt(
         &self,
         results: Vals<'e>,
-        operands: &[&[Val<'e>]],
+        (operands, reach): (&[&[Val<'e>]], Reach),
         name: impl std::fmt::Display,
         span: Span,
     ) -> Vals<'e> {
         if self.e.tracking != Tracking::Hunting {
             return results;
         }
-        let is_by_component =
-            operands.iter().all(|parts| [0, 1, results.len()].contains(&parts.len()));
         let watch = |(index, &result): (usize, &Val<'e>)| {
-            let own = |parts: &&[Val<'e>]| match parts
-                .get(index)
-                .filter(|_| is_by_component && results.len() > 1)
-            {
-                Some(&part) => vec![part],
-                None => parts.to_vec(),
-            };
             let given: Vec<_> = operands
                 .iter()
-                .flat_map(own)
+                .flat_map(|operand| reach.sources(operand, index))
                 .filter(|part| part.scalar.is_float())
                 .map(Val::unmarked)
                 .collect();

@@ -11,6 +11,10 @@ use crate::rules;
 use crate::texture::{Filter, TextureBinding};
 use crate::types::{Scalar, Type};
 
+fn is_fine(derivative: &Named) -> bool {
+    derivative.overload.builtin.name.ends_with("Fine")
+}
+
 impl<'e> Lowerer<'e> {
     /// The origin for a result that needs all four fragments of a quad.
     pub(super) fn need_neighbours(&mut self, span: Span) -> Origin {
@@ -24,16 +28,18 @@ impl<'e> Lowerer<'e> {
         self.e.flag(rules::DERIVATIVE, span, !complete, message, &[])
     }
 
-    pub(super) fn note_derivatives(&mut self, results: &[Val]) {
+    pub(super) fn note_derivatives(&mut self, results: &[Val], named: &Named) {
         let varying = results.iter().filter(|result| result.bits().is_none());
-        self.derivatives.extend(varying.map(|result| result.value));
+        self.derivatives.extend(varying.map(|result| (result.value, is_fine(named))));
     }
 
-    /// The origin for the derivative of `operand`, if that is a derivative itself.
-    pub(super) fn need_first_order(&self, operand: Val, span: Span) -> Origin {
-        let is_derivative = self.e.bool(self.derivatives.contains(&operand.value));
+    /// The origin for the derivative of `operand`, if that is a derivative itself. GLSL defines the
+    /// result if both are fine.
+    pub(super) fn need_first_order(&self, operand: Val, named: &Named) -> Origin {
+        let inner = self.derivatives.get(&operand.value);
+        let is_undefined = self.e.bool(inner.is_some_and(|&fine| !(fine && is_fine(named))));
         let message = "this takes the derivative of a derivative";
-        self.e.flag(rules::SECOND_DERIVATIVE, span, is_derivative, message, &[])
+        self.e.flag(rules::SECOND_DERIVATIVE, named.span, is_undefined, message, &[])
     }
 
     /// The origin for an index below `length` on which the invocations that vote together disagree.

@@ -22,7 +22,7 @@ mod texel;
 
 use glslrun_ir::{Inst, Label, MemoryId, passes};
 use glslrun_parser::{Code, Diagnostic, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub use entry::{ColorOutput, Entry, Lowered, Options, Port, lower};
 use place::{Place, Root};
@@ -70,8 +70,8 @@ struct Lowerer<'e> {
     functions: FxHashMap<FunctionId, glslrun_ir::FunctionId>,
     unfinished: Vec<FunctionId>,
     reads_neighbours: bool,
-    /// The results of `dFdx` and its kin.
-    derivatives: FxHashSet<glslrun_ir::Value>,
+    /// The results of `dFdx` and its kin, and whether each is a fine one.
+    derivatives: FxHashMap<glslrun_ir::Value, bool>,
     read_undefined_constant: bool,
     traces: bool,
     watches_races: bool,
@@ -104,7 +104,7 @@ impl<'e> Lowerer<'e> {
             functions,
             unfinished,
             reads_neighbours,
-            derivatives: FxHashSet::default(),
+            derivatives: FxHashMap::default(),
             read_undefined_constant,
             traces: false,
             watches_races: false,

@@ -17,18 +17,23 @@ pub(super) fn equal<'e>(left: &[Val<'e>], right: &[Val<'e>]) -> Val<'e> {
     all(left.iter().zip(right).map(|(&a, &b)| a.eq(b)))
 }
 
+pub(super) fn is_matrix_product(op: BinaryOp, left: &Type, right: &Type) -> bool {
+    let fit = |(a, b): (Basic, Basic)| {
+        (a.is_matrix() || b.is_matrix()) && !a.is_scalar() && !b.is_scalar()
+    };
+    op == BinaryOp::Mul && left.basic().zip(right.basic()).is_some_and(fit)
+}
+
 pub(super) fn binary<'e>(
     op: BinaryOp,
     left: (&[Val<'e>], &Type),
     right: (&[Val<'e>], &Type),
     span: Span,
 ) -> Vals<'e> {
-    match (op, left.1.basic().zip(right.1.basic())) {
+    match (op, right.1.basic()) {
         (BinaryOp::Equal, _) => [equal(left.0, right.0)].into_iter().collect(),
         (BinaryOp::NotEqual, _) => [!equal(left.0, right.0)].into_iter().collect(),
-        (BinaryOp::Mul, Some((a, b)))
-            if (a.is_matrix() || b.is_matrix()) && !a.is_scalar() && !b.is_scalar() =>
-        {
+        (_, Some(b)) if is_matrix_product(op, left.1, right.1) => {
             matrix_product(left.0, right.0, b.rows.into())
         }
         _ => {

@@ -4,9 +4,11 @@
 //! An operation has the highest precision of its operands. Literals and Booleans have none, and an
 //! operation on them alone takes that of whatever consumes it.
 
+use glslrun_parser::Span;
 use glslrun_parser::ast::{BinaryOp, Qualifier};
 use rustc_hash::FxHashMap;
 
+use super::finite::Reach;
 use super::{Lowerer, Lowering, with_stack};
 use crate::builtins::{ImageAccess, Lookup, Meaning, Overload};
 use crate::check::features;
@@ -167,10 +169,15 @@ impl<'e> Lowerer<'e> {
         let is_full_within = selects || is_folded || self.has_half_result(expr);
         let values = self.consumed_by(if is_full_within { Precision::Full } else { own }, work)?;
         Ok(if own == Precision::Half && !expr.ty.contains_opaque() {
-            values.into_iter().map(Val::in_16_bits).collect()
+            self.rounded(&values, expr.span)
         } else {
             values
         })
+    }
+
+    fn rounded(&self, values: &[Val<'e>], span: Span) -> Vals<'e> {
+        let results = values.iter().map(|value| value.in_16_bits()).collect();
+        self.hunt(results, (&[values], Reach::OwnComponent), "mediump", span)
     }
 
     /// Applies a formula, each of whose steps has the precision of the operation being lowered.
@@ -184,8 +191,8 @@ impl<'e> Lowerer<'e> {
     }
 
     /// What the target of the assignment being lowered keeps of `values`.
-    pub(super) fn as_stored(&self, values: Vals<'e>) -> Vals<'e> {
+    pub(super) fn as_stored(&self, values: Vals<'e>, span: Span) -> Vals<'e> {
         let is_half = self.precisions.as_ref().is_some_and(|all| all.consumer == Precision::Half);
-        if is_half { values.into_iter().map(Val::in_16_bits).collect() } else { values }
+        if is_half { self.rounded(&values, span) } else { values }
     }
 }

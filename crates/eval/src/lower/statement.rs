@@ -25,6 +25,41 @@ fn discards(statements: &[Stmt]) -> bool {
 }
 
 impl<'e> Lowerer<'e> {
+    /// Globals with constant initialisers have no statements, so a trace adds them in their places.
+    pub(super) fn prologue(&mut self) -> Lowering<()> {
+        let module = self.module;
+        if !self.traces {
+            return self.statements(&module.prologue);
+        }
+        let globals = module.globals().map(|(_, variable)| variable);
+        let mut preset = globals
+            .filter(|variable| variable.storage == Storage::Global && !variable.is_constant)
+            .peekable();
+        let mut trace_up_to = |this: &Self, end: u32| {
+            while let Some(variable) = preset.next_if(|variable| variable.span.start < end) {
+                let Some(bits) = &variable.value else { continue };
+                let scalars = variable.ty.flatten().into_iter().zip(bits.iter());
+                let values: Vec<_> =
+                    scalars.map(|(scalar, &bits)| this.e.constant(scalar, bits)).collect();
+                let name = Traced::Variable(variable.name.clone());
+                this.trace(variable.span, name, &variable.ty, &values);
+            }
+        };
+        for statement in &module.prologue {
+            let span = match statement {
+                Stmt::Expr(expr) | Stmt::If(expr, ..) | Stmt::Switch(expr, _) => expr.span,
+                Stmt::Declare(id, _) => module[*id].span,
+                Stmt::Loop(repeated) => repeated.header,
+                Stmt::Reached(span) => *span,
+                _ => Span::default(),
+            };
+            trace_up_to(self, span.start);
+            self.statements(std::slice::from_ref(statement))?;
+        }
+        trace_up_to(self, u32::MAX);
+        Ok(())
+    }
+
     pub(super) fn statements(&mut self, statements: &[Stmt]) -> Lowering<()> {
         for statement in statements {
             if !self.e.ir().is_reachable() {
