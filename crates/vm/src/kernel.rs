@@ -82,22 +82,30 @@ pub(crate) const WINDOW: usize = 8;
 type Window<'r, T> = &'r [[Cell<T>; CHUNK]; WINDOW];
 type Files<'r> = (&'r [[Cell<u32>; CHUNK]], &'r [[Cell<u64>; CHUNK]]);
 
-/// Some chunks of a register. Only the window of `T`'s width is there.
+/// Some chunks of a register. Only the window of `T`'s width is meant.
+///
+/// What chooses between the two is constant, or a kernel would vectorise only with luck in inlining.
 struct View<'r, T> {
-    narrow: Option<Window<'r, u32>>,
-    wide: Option<Window<'r, u64>>,
+    narrow: Window<'r, u32>,
+    wide: Window<'r, u64>,
     chunk_filter: usize,
     lane: PhantomData<T>,
 }
 
+#[inline(always)]
+fn window<T>(file: &[[Cell<T>; CHUNK]], at: usize) -> Window<'_, T> {
+    file[at..].first_chunk().expect("register files end in a spare window")
+}
+
 impl<'r, T: Lane> View<'r, T> {
+    const IS_WIDE: bool = T::KIND.is_wide();
+
     #[inline(always)]
     fn new(files: Files<'r>, register: Register, first: usize, is_used: bool) -> Self {
-        let (at, is_wide) = (register.at(first), T::KIND.is_wide());
-        let padded = "register files end in a spare window";
+        let at = if is_used { register.at(first) } else { 0 };
         View {
-            narrow: (is_used && !is_wide).then(|| files.0[at..].first_chunk().expect(padded)),
-            wide: (is_used && is_wide).then(|| files.1[at..].first_chunk().expect(padded)),
+            narrow: window(files.0, if Self::IS_WIDE { 0 } else { at }),
+            wide: window(files.1, if Self::IS_WIDE { at } else { 0 }),
             chunk_filter: usize::from(register.chunk_filter) % WINDOW,
             lane: PhantomData,
         }
@@ -106,10 +114,9 @@ impl<'r, T: Lane> View<'r, T> {
     #[inline(always)]
     fn get(&self, chunk: usize, lane: usize) -> T {
         let chunk = chunk & self.chunk_filter;
-        T::decode(match (self.narrow, self.wide) {
-            (Some(narrow), _) => narrow[chunk][lane].get().into(),
-            (_, Some(wide)) => wide[chunk][lane].get(),
-            _ => 0,
+        T::decode(match Self::IS_WIDE {
+            true => self.wide[chunk][lane].get(),
+            false => self.narrow[chunk][lane].get().into(),
         })
     }
 }
@@ -191,10 +198,10 @@ pub(crate) fn for_chunks<D: Definition>(
                         #[inline(always)]
                         |lane| (a.get(chunk, lane), b.get(chunk, lane), c.get(chunk, lane)),
                     );
-                    if let Some(wide) = out.wide {
-                        put(&wide[chunk], sweep::<D, _, CHUNK>(args, |bits| bits));
-                    } else if let Some(narrow) = out.narrow {
-                        put(&narrow[chunk], sweep::<D, _, CHUNK>(args, |bits| bits as u32));
+                    if View::<D::Out>::IS_WIDE {
+                        put(&out.wide[chunk], sweep::<D, _, CHUNK>(args, |bits| bits));
+                    } else {
+                        put(&out.narrow[chunk], sweep::<D, _, CHUNK>(args, |bits| bits as u32));
                     }
                 }
                 (chunks, first) = (chunks >> WINDOW, first + WINDOW);
