@@ -411,7 +411,10 @@ impl Allocator<'_> {
                 let registers = [index, source].map(|vector| self.in_register(vector, &reads));
                 self.out.store_row(registers);
             }
-            Step::Scatter => self.out.scatter(),
+            Step::Scatter { index, source } => {
+                let registers = [index, source].map(|vector| self.in_register(vector, &reads));
+                self.out.scatter(registers);
+            }
             Step::Loop(label) => self.enter_loop(label),
             // The label that comes next takes care of an edge to itself.
             Step::Goto(target) if self.label_times[target.0][0] == self.now + 1 => {}

@@ -9,6 +9,7 @@ use super::isa::Isa;
 use super::lir::{
     Address, Base, FRAME, GAVE_UP, GIVE_UP, HOST, INPUTS, Label, OUTPUTS, PRIVATE, STEPS_LEFT,
 };
+use super::operations::XOR;
 use super::widen::{Widened, widen};
 
 /// Each register that the code keeps for itself, with the one in which its value arrives.
@@ -192,14 +193,32 @@ impl Assembler {
         }
     }
 
-    /// Loads lane by lane, which is faster than the gather instruction of AMD's processors.
+    /// A gather or scatter of all lanes.
+    fn put_for_all_lanes(&mut self, mut instruction: Result<Instruction, IcedError>) {
+        self.put(Instruction::with3(VEX_Kxnorw_kr_kr_kr, MASK, Register::K0, Register::K0));
+        instruction.iter_mut().for_each(|instruction| instruction.set_op_mask(MASK));
+        self.put(instruction);
+    }
+
     pub fn gather(&mut self, base: Base, [out, index, scratch]: [usize; 3]) {
         let (Address(host, indices), mut word) = (argument(2), private(Register::RAX));
-        self.store(argument(2), index);
         if let Base::At(pointer) = base {
             self.put(Instruction::with2(Mov_r64_rm64, Register::RCX, memory(pointer)));
             word.base = Register::RCX;
         }
+        if self.isa.gathers_quickly() {
+            // The result cannot take the index's place, and is cleared so that nothing is waited for.
+            let target = if out == index { scratch } else { out };
+            self.compute(XOR, target, &[Place::Register(target); 2], None);
+            word.index = self.isa.register(index);
+            self.put_for_all_lanes(Instruction::with2(
+                EVEX_Vpgatherdd_zmm_k1_vm32z,
+                self.isa.register(target),
+                word,
+            ));
+            return self.copy(out, Place::Register(target));
+        }
+        self.store(argument(2), index);
         let first = self.either(VEX_Vmovd_xmm_rm32, EVEX_Vmovd_xmm_rm32);
         let next = self.either(VEX_Vpinsrd_xmm_xmm_rm32_imm8, EVEX_Vpinsrd_xmm_xmm_rm32_imm8);
         let join = self.either(
@@ -237,7 +256,17 @@ impl Assembler {
         self.store_at(row, source);
     }
 
-    pub fn scatter(&mut self) {
+    pub fn scatter(&mut self, [index, source]: [usize; 2]) {
+        if self.isa.gathers_quickly() {
+            let (words, source) = (private(self.isa.register(index)), self.isa.register(source));
+            return self.put_for_all_lanes(Instruction::with2(
+                EVEX_Vpscatterdd_vm32z_k1_zmm,
+                words,
+                source,
+            ));
+        }
+        self.store(argument(0), index);
+        self.store(argument(1), source);
         for lane in 0..self.isa.vector_lanes() {
             for (register, Address(base, row)) in
                 [(Register::EAX, argument(0)), (Register::ECX, argument(1))]

@@ -1,31 +1,45 @@
 //! The two sets of vector instructions.
 
-use fearless_simd::{Avx2, Avx512, Level, Simd};
+use std::arch::is_x86_feature_detected as has;
+
 use iced_x86::Register;
 
 use super::VECTORS;
 use crate::Widest;
 
-/// Each holds the proof that the CPU has it.
+/// Only [`Isa::detect`] makes one, so it proves that the CPU has the instructions.
 #[derive(Clone, Copy)]
-pub enum Isa {
-    Avx2(Avx2),
-    Avx512(Avx512),
+pub struct Isa {
+    is_wide: bool,
 }
 
 impl Isa {
     pub fn detect(widest: Widest) -> Option<Isa> {
-        let level = Level::new();
-        let wide = level.as_avx512().filter(|_| widest == Widest::Avx512);
-        wide.map(Isa::Avx512).or(level.as_avx2().map(Isa::Avx2))
+        let has_avx2 = has!("avx2") && has!("fma") && has!("bmi1") && has!("popcnt");
+        let has_avx512 = has!("avx512f")
+            && has!("avx512bw")
+            && has!("avx512cd")
+            && has!("avx512dq")
+            && has!("avx512vl");
+        has_avx2.then_some(Isa { is_wide: has_avx512 && widest == Widest::Avx512 })
     }
 
     pub fn is_wide(self) -> bool {
-        matches!(self, Isa::Avx512(_))
+        self.is_wide
+    }
+
+    pub fn counts_ones(self) -> bool {
+        self.is_wide && has!("avx512vpopcntdq")
+    }
+
+    /// Other processors gather faster lane by lane: AMD's by design, and Intel's before Sapphire
+    /// Rapids because of their microcode's defence against Downfall.
+    pub fn gathers_quickly(self) -> bool {
+        self.is_wide && has!("avx512fp16")
     }
 
     pub fn vector_lanes(self) -> usize {
-        8 << usize::from(self.is_wide())
+        8 << usize::from(self.is_wide)
     }
 
     pub fn vector_bytes(self) -> usize {
@@ -38,26 +52,29 @@ impl Isa {
     }
 
     pub fn registers(self) -> usize {
-        16 << usize::from(self.is_wide())
+        16 << usize::from(self.is_wide)
     }
 
     pub fn register(self, number: usize) -> Register {
-        (if self.is_wide() { Register::ZMM0 } else { Register::YMM0 }) + number as u32
+        (if self.is_wide { Register::ZMM0 } else { Register::YMM0 }) + number as u32
     }
 
     /// Runs work that is inlined, and so compiled for these instructions.
+    #[allow(unsafe_code)]
     #[inline(always)]
     pub fn run<W: Work>(self, work: W) -> W::Output {
-        match self {
-            Isa::Avx2(avx2) => avx2.vectorize(
-                #[inline(always)]
-                || work.run::<16>(),
-            ),
-            Isa::Avx512(avx512) => avx512.vectorize(
-                #[inline(always)]
-                || work.run::<32>(),
-            ),
+        #[target_feature(enable = "avx2,fma,bmi1,popcnt")]
+        fn narrow<W: Work>(work: W) -> W::Output {
+            work.run::<16>()
         }
+        #[target_feature(
+            enable = "avx2,fma,bmi1,popcnt,avx512f,avx512bw,avx512cd,avx512dq,avx512vl"
+        )]
+        fn wide<W: Work>(work: W) -> W::Output {
+            work.run::<32>()
+        }
+        // SAFETY: `detect` found each of these features.
+        unsafe { if self.is_wide { wide(work) } else { narrow(work) } }
     }
 }
 

@@ -96,8 +96,11 @@ pub enum Step {
         index: Virtual,
         source: Virtual,
     },
-    /// Copies each word of the second argument to the word of private memory that the first names.
-    Scatter,
+    /// Writes `private[index]` in every lane.
+    Scatter {
+        index: Virtual,
+        source: Virtual,
+    },
     Label(Label),
     /// The start of a loop, and the same again for its end.
     Loop(Label),
@@ -133,7 +136,9 @@ impl Step {
             Step::Compute { sources, .. } | Step::Return(sources) => sources.clone(),
             Step::MultiplyAdd { sources, .. } => Sources::from_slice(sources),
 
-            &Step::StoreRow { index, source } => Sources::from_slice(&[index, source]),
+            &Step::StoreRow { index, source } | &Step::Scatter { index, source } => {
+                Sources::from_slice(&[index, source])
+            }
             &Step::Move { source: one, .. }
             | &Step::Store { source: one, .. }
             | &Step::LoadRow { index: one, .. }

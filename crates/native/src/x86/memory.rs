@@ -2,7 +2,7 @@
 
 use glslrun_ir::{Memory, MemoryId, Value};
 
-use super::callout::{Callout, argument};
+use super::callout::Callout;
 use super::lir::{Address, Base, Fixed, PRIVATE, Step, Wide};
 use super::operations::{ADD, AND, BLEND, GREATER, MIN_UNSIGNED, SHIFT_LEFT, SIGN, XOR};
 use super::select::Selector;
@@ -78,13 +78,9 @@ impl Selector<'_> {
             let nowhere = self.lir.word(!0);
             let address = self.lir.op(BLEND, &[nowhere, address, self.active]);
             let index = self.private_index(memory, address, offset, 1);
-            for (n, _) in index.parts() {
-                let stores = [index, value].into_iter().enumerate();
-                self.lir.steps.extend(
-                    stores.map(|(at, row)| Step::Store { to: argument(at), source: row.part(n) }),
-                );
-                self.lir.steps.push(Step::Scatter);
-            }
+            self.lir.steps.extend(
+                index.parts().map(|(n, index)| Step::Scatter { index, source: value.part(n) }),
+            );
         } else {
             let index = self.private_index(memory, address, offset, 1);
             let old = self.lir.each(&[index], |out, index| Step::LoadRow { out, index: index[0] });

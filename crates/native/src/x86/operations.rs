@@ -122,7 +122,9 @@ impl Lir {
         let (a, b) = (args[0], args[args.len().min(2) - 1]);
         Some(match (op.name, op.kind) {
             (SelectBits, _) if self.isa.is_wide() => self.op(BLEND, &[args[2], b, a]),
-            (CountOnes, _) if self.isa.is_wide() => self.op(EVEX_Vpopcntd_zmm_k1z_zmmm512b32, &[a]),
+            (CountOnes, _) if self.isa.counts_ones() => {
+                self.op(EVEX_Vpopcntd_zmm_k1z_zmmm512b32, &[a])
+            }
             (ToF32, U32) if self.isa.is_wide() => {
                 self.op(EVEX_Vcvtudq2ps_zmm_k1z_zmmm512b32_er, &[a])
             }

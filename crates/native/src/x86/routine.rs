@@ -97,7 +97,7 @@ impl Routine {
             };
         }
         let room = |memory, offset: u32| {
-            self.extent(memory, buffers).1.saturating_sub(offset as usize).min(u32::MAX as usize)
+            self.extent(memory, buffers).1.saturating_sub(offset as usize).min(i32::MAX as usize)
                 as u32
         };
         let lanes = |content: &Fixed| -> [u32; MOST_VECTOR_LANES] {
