@@ -5,7 +5,8 @@ use std::path::Path;
 
 use glslrun_eval::{Module, Storage, Type};
 
-use crate::device::vertices::{Attribute, Topology, Vertices};
+use crate::device::topology::Topology;
+use crate::device::vertices::{Attribute, Vertices};
 use crate::{Error, Result, Value, codes, files, limits};
 
 /// Vertices to draw, from JSON such as this:

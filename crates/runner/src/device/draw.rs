@@ -9,19 +9,16 @@ use glslrun_eval::{Entry, Module, Type, VariableId, link};
 use glslrun_parser::ast::Qualifier;
 use glslrun_parser::{Diagnostic as Inner, Diagnostics, Stage};
 
-use super::feeds::Feed;
-use smallvec::SmallVec;
-
+use super::assembly::{Assembly, Key as PrimitiveKey};
+use super::feeds::{Feed, Feeds};
 use super::fragments::{Band, Setup, TILE};
 use super::kernel::{Kernel, Shape};
-use super::raster::{self, Position, Primitive, Viewport};
+use super::raster::Viewport;
 use super::state::State;
 use super::vertices::{Shaded, Vertices};
 use super::workers::Job;
 use super::{Budget, Program};
 use crate::{Diagnostic, Outcome, Result, Undefined, codes};
-
-const LARGEST_POINT: f32 = 1024.0;
 
 pub struct Framebuffer<'f> {
     pub size: [u32; 2],
@@ -82,50 +79,23 @@ impl Program {
         port.map_or(0..0, |port| port.words.clone())
     }
 
-    fn primitives(
+    fn assembly<'a>(
         &self,
-        shaded: &Shaded,
-        vertices: &Vertices,
-        viewport: Viewport,
-    ) -> Vec<Primitive> {
-        let floats = |name: &str| {
-            let words = self.output_words(shaded, name);
-            move |vertex: usize| {
-                shaded.vertex(vertex)[words.clone()].iter().map(|&bits| f32::from_bits(bits))
-            }
-        };
-        let (position, point_size, cull) =
-            (floats("gl_Position"), floats("gl_PointSize"), floats("gl_CullDistance"));
-        let is_vulkan = self.is_vulkan();
-        let (mut primitives, count) = (Vec::new(), vertices.indices.len());
-        let assembled = vertices.topology.assemble(count);
-        for (instance, (indices, id)) in (0..vertices.instances as usize)
-            .flat_map(|n| assembled.iter().zip(0..).map(move |each| (n, each)))
-        {
-            let indices: SmallVec<[_; 3]> =
-                indices.iter().map(|index| instance * count + index).collect();
-            let is_culled = (0..cull(0).len())
-                .any(|plane| indices.iter().all(|&vertex| cull(vertex).nth(plane) < Some(0.0)));
-            let positions: SmallVec<[_; 3]> = indices
-                .iter()
-                .map(|&vertex| [0, 1, 2, 3].map(|n| position(vertex).nth(n).unwrap_or(0.0).into()))
-                // Vulkan's depths start at 0, and not at -w.
-                .map(|[x, y, z, w]: Position| [x, y, if is_vulkan { 2.0 * z - w } else { z }, w])
-                .collect();
-            let size = point_size(indices[0])
-                .find(|&size| size > 1.0)
-                .map_or(1.0, |size| size.min(LARGEST_POINT));
-            if !is_culled {
-                let id = id / vertices.topology.pieces();
-                viewport.set_up(id, &indices, &positions, size.into(), &mut primitives);
-            }
+        shaded: &'a Shaded,
+        vertices: Option<&Vertices>,
+        size: [u32; 2],
+    ) -> Assembly<'a> {
+        Assembly {
+            shaded,
+            viewport: Viewport(size),
+            topology: vertices.map(|vertices| vertices.topology),
+            vertices_per_instance: vertices.map_or(0, |vertices| vertices.indices.len()),
+            instances: vertices.map_or(0, |vertices| vertices.instances as usize),
+            position: self.output_words(shaded, "gl_Position"),
+            point_size: self.output_words(shaded, "gl_PointSize"),
+            cull_distances: self.output_words(shaded, "gl_CullDistance"),
+            is_vulkan: self.is_vulkan(),
         }
-        // Vulkan's rows run downwards, which turns the winding round.
-        let triangles = primitives
-            .iter_mut()
-            .filter(|primitive| is_vulkan && matches!(primitive.shape, raster::Shape::Triangle(_)));
-        triangles.for_each(|triangle| triangle.is_front ^= true);
-        primitives
     }
 
     /// Each input that the vertex shader feeds, with the words of the output that does.
@@ -173,8 +143,10 @@ impl Program {
                     source.and_then(|source| source.1.clone().nth(word)).map(
                         |output| match words {
                             _ if words.has(Qualifier::Flat) => Feed::Flat(output),
-                            _ if words.has(Qualifier::NoPerspective) => Feed::Linear(output),
-                            _ => Feed::Perspective(output),
+                            _ if words.has(Qualifier::NoPerspective) => {
+                                Feed::Interpolated { word: output, is_linear: true }
+                            }
+                            _ => Feed::Interpolated { word: output, is_linear: false },
                         },
                     );
                 feeds.push((
@@ -196,10 +168,15 @@ impl Program {
         vertices: Option<&Vertices>,
         budget: Budget,
     ) -> Result<Outcome<()>> {
-        let viewport = Viewport(framebuffer.size);
+        let size = framebuffer.size;
         let Some(vertices) = vertices else {
             let nothing = Shaded::default();
-            return self.shade_fragments(state, framebuffer, &[viewport.whole()], &nothing, budget);
+            return self.shade_fragments(
+                state,
+                framebuffer,
+                &self.assembly(&nothing, None, size),
+                budget,
+            );
         };
         // The focus is on a pixel, and so on no vertex.
         let focus = (budget.focus.is_some() || self.compiler.traces).then_some([u32::MAX; 3]);
@@ -215,8 +192,7 @@ impl Program {
             self.shade_fragments(
                 state,
                 framebuffer,
-                &self.primitives(&shaded, vertices, viewport),
-                &shaded,
+                &self.assembly(&shaded, Some(vertices), size),
                 budget,
             )
         })
@@ -226,11 +202,11 @@ impl Program {
         &self,
         state: &mut State,
         mut framebuffer: Framebuffer,
-        primitives: &[Primitive],
-        shaded: &Shaded,
+        assembly: &Assembly,
         budget: Budget,
     ) -> Result<Outcome<()>> {
         let (module, [width, height]) = (self.runnable(Stage::Fragment)?, framebuffer.size);
+        let shaded = assembly.shaded;
         let varyings = self.varyings(module, shaded);
         let is_doubtful = |word| {
             !shaded.unset.is_empty()
@@ -263,22 +239,21 @@ impl Program {
             feeds.retain(|&(input, _)| kernel.executable.reads(input));
             let setup = Setup {
                 kernel,
-                feeds,
-                primitives,
-                shaded,
+                feeds: Feeds::new(feeds),
+                assembly,
                 clip_distances: self.output_words(shaded, "gl_ClipDistance"),
                 depth_output: kernel.lowered.outputs.first().map(|port| port.words.start),
                 tests_depth_early: module.input_layout().has(Key::EarlyFragmentTests),
-                width,
             };
-            let size = primitives
-                .iter()
-                .map(|each| each.rows.len() as u64 * each.columns.len() as u64)
-                .sum();
-            let (bands, total) = (
-                framebuffer.bands(if kernel.writes() { height } else { TILE }, primitives),
-                AtomicU64::new(0),
-            );
+            let rows = if kernel.writes() { height } else { TILE };
+            let (mut bins, mut size) = (vec![Vec::new(); height.div_ceil(rows) as usize], 0);
+            assembly.survey(|key, [columns, reached]| {
+                size += columns.len() as u64 * reached.len() as u64;
+                let bins =
+                    &mut bins[(reached.start / rows) as usize..reached.end.div_ceil(rows) as usize];
+                bins.iter_mut().for_each(|bin| bin.push(key));
+            });
+            let (bands, total) = (framebuffer.bands(rows, &bins), AtomicU64::new(0));
             let seen = Job { kernel, buffers: &buffers, budget, size }.share(
                 bands.into_iter(),
                 |worker, band| {
@@ -317,7 +292,7 @@ impl Program {
 
 impl Framebuffer<'_> {
     /// The runs of this many rows that some primitive reaches into.
-    fn bands(&mut self, rows: u32, primitives: &[Primitive]) -> Vec<Band<'_>> {
+    fn bands<'b>(&'b mut self, rows: u32, bins: &'b [Vec<PrimitiveKey>]) -> Vec<Band<'b>> {
         let (pixels, height) = (rows as usize * self.size[0] as usize, self.size[1]);
         let mut colors: Vec<_> = self
             .targets
@@ -334,14 +309,10 @@ impl Framebuffer<'_> {
                 .collect(),
             depths: depths.next(),
             marks: marks.next(),
-            primitives: Vec::new(),
+            primitives: &bins[(first / rows) as usize],
         };
         let mut bands: Vec<_> = (0..height).step_by(rows as usize).map(band).collect();
-        for (index, primitive) in primitives.iter().enumerate() {
-            let reached =
-                (primitive.rows.start / rows) as usize..primitive.rows.end.div_ceil(rows) as usize;
-            bands[reached].iter_mut().for_each(|band| band.primitives.push(index));
-        }
+
         bands.retain(|band| !band.primitives.is_empty());
         bands
     }

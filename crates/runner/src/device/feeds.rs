@@ -1,5 +1,7 @@
 //! Gives fragments their inputs.
 
+use glslrun_vm::Ports;
+
 use super::raster::{Primitive, Shape, Weights, per_corner, weighted};
 use super::vertices::Shaded;
 
@@ -21,8 +23,10 @@ pub enum Feed {
     PrimitiveId,
     /// These name a word of the vertex shader's outputs.
     Flat(usize),
-    Perspective(usize),
-    Linear(usize),
+    Interpolated {
+        word: usize,
+        is_linear: bool,
+    },
     /// Whether a vertex of the primitive, from the `first` on, left the word unset.
     Unset {
         word: usize,
@@ -60,30 +64,34 @@ impl Quad<'_> {
     #[inline(always)]
     pub fn shares(&self, is_linear: bool) -> Weights {
         let mut weights = self.primitive.weights(self.x, self.y);
-        for (weights, position) in
-            weights.iter_mut().zip(&self.primitive.positions).filter(|_| is_linear)
-        {
-            *weights = per_corner(|n| weights[n] * position[3]);
+        for (weights, w) in weights.iter_mut().zip(self.primitive.ws).filter(|_| is_linear) {
+            *weights = per_corner(|n| weights[n] * w);
         }
         let scales = per_corner(|n| 1.0 / (weights[0][n] + weights[1][n] + weights[2][n]));
         weights.iter_mut().for_each(|weights| *weights = per_corner(|n| weights[n] * scales[n]));
         weights
     }
 
-    /// A value that all vertices agree on is kept exactly.
     #[inline(always)]
-    pub fn interpolate(&self, shaded: &Shaded, word: usize, shares: &Weights) -> [u32; 4] {
-        let of =
-            |vertex: usize| shaded.words[self.primitive.vertices[vertex] * shaded.stride + word];
-        let (a, b, c, number) = (of(0), of(1), of(2), |bits| f64::from(f32::from_bits(bits)));
-        if a == b && b == c {
-            return [a; 4];
-        }
-        let sums = weighted(shares, [number(a), number(b), number(c)]);
-        per_corner(|n| {
-            if sums[n].is_nan() { glslrun_ir::CANONICAL_F32 } else { (sums[n] as f32).to_bits() }
-        })
+    pub fn vertices<'s>(&self, shaded: &'s Shaded) -> [&'s [u32]; 3] {
+        let [a, b, c] = self.primitive.vertices;
+        [shaded.vertex(a), shaded.vertex(b), shaded.vertex(c)]
     }
+}
+
+/// A value that all vertices agree on is kept exactly.
+#[inline(always)]
+pub fn interpolate(vertices: [&[u32]; 3], word: usize, shares: &Weights) -> [u32; 4] {
+    let (a, b, c) = (vertices[0][word], vertices[1][word], vertices[2][word]);
+    if a == b && b == c {
+        return [a; 4];
+    }
+    let number = |bits| f64::from(f32::from_bits(bits));
+    let sums = weighted(shares, [number(a), number(b), number(c)]);
+    let rounded = per_corner(|n| sums[n] as f32);
+    per_corner(
+        |n| if rounded[n].is_nan() { glslrun_ir::CANONICAL_F32 } else { rounded[n].to_bits() },
+    )
 }
 
 #[inline(always)]
@@ -93,19 +101,44 @@ fn fill(lanes: &mut [u32], quads: &[Quad], value: impl Fn(&Quad) -> [u32; 4]) {
     }
 }
 
-/// The quads' shares of both kinds, each worked out when the first input needs it.
-#[derive(Default)]
-pub struct Shares([Vec<Weights>; 2]);
+/// All the inputs of a shader. Those that are interpolated alike are done together.
+pub struct Feeds {
+    separate: Vec<(usize, Feed)>,
+    /// Inputs with the words that feed them: in perspective, and linearly.
+    interpolated: [Vec<(usize, usize)>; 2],
+}
 
-impl Shares {
-    pub fn clear(&mut self) {
-        self.0.iter_mut().for_each(Vec::clear);
+impl Feeds {
+    pub fn new(mut separate: Vec<(usize, Feed)>) -> Feeds {
+        let mut interpolated = [Vec::new(), Vec::new()];
+        separate.retain(|&(input, feed)| {
+            let Feed::Interpolated { word, is_linear } = feed else { return true };
+            interpolated[usize::from(is_linear)].push((input, word));
+            false
+        });
+        Feeds { separate, interpolated }
+    }
+
+    #[inline(always)]
+    pub fn apply(&self, ports: &mut Ports, quads: &[Quad], shaded: &Shaded) {
+        for &(input, feed) in &self.separate {
+            feed.apply(ports.input_mut(input), quads, shaded);
+        }
+        let (row, slots) = (ports.lanes / 4, ports.inputs.as_chunks_mut().0);
+        for (inputs, is_linear) in self.interpolated.iter().zip([false, true]) {
+            for (index, quad) in quads.iter().enumerate().take_while(|_| !inputs.is_empty()) {
+                let (vertices, shares) = (quad.vertices(shaded), quad.shares(is_linear));
+                for &(input, word) in inputs {
+                    slots[input * row + index] = interpolate(vertices, word, &shares);
+                }
+            }
+        }
     }
 }
 
 impl Feed {
     #[inline(always)]
-    pub fn apply(self, lanes: &mut [u32], quads: &[Quad], shaded: &Shaded, shares: &mut Shares) {
+    fn apply(self, lanes: &mut [u32], quads: &[Quad], shaded: &Shaded) {
         match self {
             Feed::Constant(word) => lanes.fill(word),
             Feed::Coordinate { axis, offset, sign } => {
@@ -141,18 +174,7 @@ impl Feed {
             Feed::Flat(word) => {
                 fill(lanes, quads, |quad| [shaded.vertex(quad.primitive.vertices[2])[word]; 4])
             }
-            Feed::Perspective(word) | Feed::Linear(word) => {
-                let is_linear = matches!(self, Feed::Linear(_));
-                let shares = &mut shares.0[usize::from(is_linear)];
-                for quad in &quads[shares.len()..] {
-                    shares.push(quad.shares(is_linear));
-                }
-                for ((lanes, quad), shares) in
-                    lanes.as_chunks_mut().0.iter_mut().zip(quads).zip(&*shares)
-                {
-                    *lanes = quad.interpolate(shaded, word, shares);
-                }
-            }
+            Feed::Interpolated { .. } => unreachable!("`Feeds` does these together"),
         }
     }
 }

@@ -4,15 +4,18 @@ use std::ops::Range;
 
 use glslrun_vm::Mask;
 
-use super::feeds::{Feed, Quad, Shares};
+use super::assembly::{Assembly, Key};
+use super::feeds::{Feeds, Quad, interpolate};
 use super::kernel::Kernel;
 use super::observations::Invocation;
-use super::raster::{Primitive, per_corner};
-use super::vertices::Shaded;
+use super::raster::{Primitive, corner_bits, per_corner};
 use super::workers::{Halt, Worker};
 
 /// A batch is gathered from tiles of this many pixels along a side, so that its lanes tend to agree.
 pub const TILE: u32 = 16;
+
+/// This many stay in the cache between being set up and being drawn.
+const PRIMITIVES_AT_ONCE: usize = 512;
 
 /// The quads of a tile in Z order, which keeps any run of them close together.
 const QUADS: [[u32; 2]; (TILE * TILE / 4) as usize] = {
@@ -30,15 +33,13 @@ const QUADS: [[u32; 2]; (TILE * TILE / 4) as usize] = {
 /// What is the same for all fragments of a draw.
 pub struct Setup<'a> {
     pub kernel: &'a Kernel,
-    pub feeds: Vec<(usize, Feed)>,
-    pub primitives: &'a [Primitive],
-    pub shaded: &'a Shaded,
+    pub feeds: Feeds,
+    pub assembly: &'a Assembly<'a>,
     /// The vertex outputs that must not be negative.
     pub clip_distances: Range<usize>,
     /// The output that replaces the depth.
     pub depth_output: Option<usize>,
     pub tests_depth_early: bool,
-    pub width: u32,
 }
 
 /// Some rows of the framebuffer.
@@ -51,7 +52,7 @@ pub struct Band<'f> {
     /// Set for each pixel that has something to report.
     pub marks: Option<&'f mut [bool]>,
     /// The primitives that reach into it, in order.
-    pub primitives: Vec<usize>,
+    pub primitives: &'f [Key],
 }
 
 /// Draws one band.
@@ -59,22 +60,30 @@ struct Painter<'a, 'f> {
     setup: &'a Setup<'a>,
     band: Band<'f>,
     waiting: Vec<Quad<'a>>,
-    shares: Shares,
     fragments: u64,
 }
 
 impl Setup<'_> {
     /// Draws a band, and returns how many fragments it had.
-    pub fn draw(&self, worker: &mut Worker, mut band: Band) -> Result<u64, Halt> {
-        let (primitives, waiting) =
-            (std::mem::take(&mut band.primitives), Vec::with_capacity(self.kernel.units));
-        let mut painter =
-            Painter { setup: self, band, waiting, shares: Shares::default(), fragments: 0 };
-        primitives
-            .into_iter()
-            .try_for_each(|index| painter.primitive(worker, &self.primitives[index]))?;
-        painter.shade(worker)?;
-        Ok(painter.fragments)
+    pub fn draw(&self, worker: &mut Worker, band: Band) -> Result<u64, Halt> {
+        let (mut primitives, mut band, mut fragments) = (Vec::new(), band, 0);
+        for keys in band.primitives.chunks(PRIMITIVES_AT_ONCE) {
+            primitives.clear();
+            let waiting = Vec::with_capacity(self.kernel.units);
+            let mut painter = Painter { setup: self, band, waiting, fragments };
+            worker.simd.run(
+                #[inline(always)]
+                || {
+                    for &key in keys {
+                        self.assembly.set_up(key, &mut primitives);
+                    }
+                },
+            );
+            primitives.iter().try_for_each(|primitive| painter.primitive(worker, primitive))?;
+            painter.shade(worker)?;
+            (band, fragments) = (painter.band, painter.fragments);
+        }
+        Ok(fragments)
     }
 }
 
@@ -82,7 +91,7 @@ impl<'a> Painter<'a, '_> {
     /// Where each pixel of a quad is in the band.
     #[inline(always)]
     fn places(&self, quad: &Quad) -> [usize; 4] {
-        let width = self.setup.width as usize;
+        let width = self.setup.assembly.viewport.0[0] as usize;
         let first = (quad.y - self.band.rows.start) as usize * width + quad.x as usize;
         [first, first + 1, first + width, first + width + 1]
     }
@@ -104,8 +113,9 @@ impl<'a> Painter<'a, '_> {
 
     fn cull(&mut self, quad: &mut Quad) {
         for word in self.setup.clip_distances.clone() {
-            let distances = quad.interpolate(self.setup.shaded, word, &quad.shares(false));
-            quad.coverage &= bits(|n| f32::from_bits(distances[n]) >= 0.0);
+            let distances =
+                interpolate(quad.vertices(self.setup.assembly.shaded), word, &quad.shares(false));
+            quad.coverage &= corner_bits(|n| f32::from_bits(distances[n]) >= 0.0);
         }
         if self.setup.tests_depth_early {
             self.test_depth(quad, quad.depths());
@@ -149,8 +159,7 @@ impl<'a> Painter<'a, '_> {
                     .filter(|quad| quad.y < rows.end && quad.x < columns.end)
                 {
                     if whole.is_none() {
-                        quad.coverage =
-                            bits(|n| primitive.covers(quad.pixel(n).0, quad.pixel(n).1));
+                        quad.coverage = primitive.coverage(quad.x, quad.y);
                     }
                     if quad.coverage != 0 && !is_plain {
                         self.cull(&mut quad);
@@ -171,16 +180,14 @@ impl<'a> Painter<'a, '_> {
     }
 
     fn shade(&mut self, worker: &mut Worker) -> Result<(), Halt> {
-        let (Setup { kernel, feeds, shaded, .. }, mut quads) =
+        let (Setup { kernel, feeds, assembly, .. }, mut quads) =
             (self.setup, std::mem::take(&mut self.waiting));
         let mut covered = Mask::default();
-        self.shares.clear();
+
         worker.simd.run(
             #[inline(always)]
             || {
-                for &(input, feed) in feeds {
-                    feed.apply(worker.ports.input_mut(input), &quads, shaded, &mut self.shares);
-                }
+                feeds.apply(&mut worker.ports, &quads, assembly.shaded);
                 for (chunk, quads) in quads.chunks(glslrun_vm::CHUNK / 4).enumerate() {
                     let lanes = quads
                         .iter()
@@ -215,7 +222,7 @@ impl<'a> Painter<'a, '_> {
 
     #[inline(always)]
     fn write(&mut self, ports: &glslrun_vm::Ports, quads: &mut [Quad]) {
-        let Setup { kernel, depth_output, tests_depth_early, width, .. } = *self.setup;
+        let Setup { kernel, depth_output, tests_depth_early, assembly, .. } = *self.setup;
         for (index, quad) in quads.iter_mut().enumerate() {
             quad.coverage &= ports.finished.quad(index);
             if self.band.depths.is_some() && !tests_depth_early {
@@ -225,7 +232,7 @@ impl<'a> Painter<'a, '_> {
                 self.test_depth(quad, own.unwrap_or_else(|| quad.depths()));
             }
         }
-        let (width, top) = (width as usize, self.band.rows.start);
+        let (width, top) = (assembly.viewport.0[0] as usize, self.band.rows.start);
         for ((texels, size), outputs) in self.band.colors.iter_mut().zip(&kernel.lowered.colors) {
             for (word, output) in outputs.clone().unwrap_or_default().enumerate() {
                 for (quad, values) in quads.iter().zip(ports.output(output).as_chunks::<4>().0) {
@@ -243,9 +250,4 @@ impl<'a> Painter<'a, '_> {
             }
         }
     }
-}
-
-#[inline(always)]
-fn bits(holds: impl Fn(usize) -> bool) -> u8 {
-    (0..4).fold(0, |bits, corner| bits | u8::from(holds(corner)) << corner)
 }

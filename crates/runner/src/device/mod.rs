@@ -1,5 +1,6 @@
 //! Runs a linked program: the part that a GPU and its driver would play.
 
+mod assembly;
 pub mod compute;
 pub mod draw;
 mod feeds;
@@ -11,6 +12,7 @@ mod raster;
 mod reports;
 pub mod state;
 pub mod texture;
+pub mod topology;
 pub mod vertices;
 mod workers;
 

@@ -5,74 +5,14 @@ use glslrun_eval::{Entry, Module, Port, Scalar, VariableId};
 use glslrun_ir::Lane;
 use glslrun_parser::Stage;
 use glslrun_vm::Mask;
-use smallvec::{SmallVec, smallvec};
 
 use super::kernel::Shape;
 use super::observations::Invocation;
 use super::state::State;
+use super::topology::Topology;
 use super::workers::{Job, Worker};
 use super::{Budget, Program};
 use crate::{Error, Outcome, Result, codes, limits};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Topology {
-    Points,
-    Lines,
-    LineStrip,
-    LineLoop,
-    Triangles,
-    TriangleStrip,
-    TriangleFan,
-    Quads,
-    QuadStrip,
-}
-
-impl Topology {
-    pub const NAMES: [(&str, Topology); 9] = [
-        ("points", Topology::Points),
-        ("lines", Topology::Lines),
-        ("line_strip", Topology::LineStrip),
-        ("line_loop", Topology::LineLoop),
-        ("triangles", Topology::Triangles),
-        ("triangle_strip", Topology::TriangleStrip),
-        ("triangle_fan", Topology::TriangleFan),
-        ("quads", Topology::Quads),
-        ("quad_strip", Topology::QuadStrip),
-    ];
-
-    pub fn from_name(name: &str) -> Option<Topology> {
-        Topology::NAMES.iter().find(|row| row.0.eq_ignore_ascii_case(name)).map(|row| row.1)
-    }
-
-    /// How many of the assembled primitives count as one for `gl_PrimitiveID`.
-    pub fn pieces(self) -> u32 {
-        1 + u32::from(matches!(self, Topology::Quads | Topology::QuadStrip))
-    }
-
-    /// The vertices of each primitive. The last of each gives the `flat` outputs.
-    pub fn assemble(self, count: usize) -> Vec<SmallVec<[usize; 3]>> {
-        let ends = |first: usize, step: usize| (first..count).step_by(step);
-        match self {
-            Topology::Points => ends(0, 1).map(|n| smallvec![n]).collect(),
-            Topology::Lines => ends(1, 2).map(|n| smallvec![n - 1, n]).collect(),
-            Topology::LineStrip => ends(1, 1).map(|n| smallvec![n - 1, n]).collect(),
-            Topology::LineLoop => {
-                ends(0, 1).filter(|_| count > 1).map(|n| smallvec![n, (n + 1) % count]).collect()
-            }
-            Topology::Triangles => ends(2, 3).map(|n| [n - 2, n - 1, n].into()).collect(),
-            Topology::TriangleStrip => {
-                ends(2, 1).map(|n| [n - 2 + n % 2, n - 1 - n % 2, n].into()).collect()
-            }
-            Topology::TriangleFan => ends(2, 1).map(|n| [0, n - 1, n].into()).collect(),
-            Topology::Quads => ends(3, 4)
-                .flat_map(|n| [[n - 3, n - 2, n], [n - 2, n - 1, n]].map(SmallVec::from))
-                .collect(),
-            Topology::QuadStrip => ends(3, 2)
-                .flat_map(|n| [[n - 3, n - 2, n], [n - 1, n - 3, n]].map(SmallVec::from))
-                .collect(),
-        }
-    }
-}
 
 /// The data for one location of an input. Components that it lacks are (0, 0, 0, 1).
 #[derive(Clone, Debug)]
@@ -220,6 +160,7 @@ impl Shaded {
             .is_some_and(|bits| bits >> (word % 32) & 1 != 0)
     }
 
+    #[inline(always)]
     pub fn vertex(&self, index: usize) -> &[u32] {
         &self.words[index * self.stride..][..self.stride]
     }
@@ -249,17 +190,24 @@ impl Program {
                 ),
             ));
         }
-        let mut words = vec![0; count * stride];
+        let mut words = glslrun_vm::zeroed(count * stride);
         let fetches = lowered
             .inputs
             .iter()
             .flat_map(|port| port.words.clone().zip(vertices.fetches(module, port.variable)));
-        let fetches: Vec<_> = fetches.collect();
+        let fetches: Vec<_> =
+            fetches.filter(|&(input, _)| kernel.executable.reads(input)).collect();
         let batch = |worker: &mut Worker, (batch, out): (usize, &mut [u32])| {
             let (first, lanes) = (batch * kernel.units, out.len() / stride);
-            let ids: Vec<_> = (first..first + lanes)
-                .map(|n| [vertices.indices[n % per_instance], (n / per_instance) as u32])
-                .collect();
+            let (mut place, mut instance) = (first % per_instance, (first / per_instance) as u32);
+            let next = |_| {
+                if place == per_instance {
+                    (place, instance) = (0, instance + 1);
+                }
+                place += 1;
+                [vertices.indices[place - 1], instance]
+            };
+            let ids: Vec<_> = (0..lanes).map(next).collect();
             for (input, fetch) in &fetches {
                 worker
                     .ports

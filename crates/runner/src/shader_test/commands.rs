@@ -8,7 +8,8 @@ use super::attributes::{POSITION, by_location};
 use super::words::{Words, malformed, unsupported};
 use super::{Context, Failure, Stop};
 use crate::device::draw::Framebuffer;
-use crate::device::vertices::{Attribute, Topology, Vertices};
+use crate::device::topology::Topology;
+use crate::device::vertices::{Attribute, Vertices};
 use crate::{Diagnostic, limits};
 
 type Handler = for<'t> fn(&mut Context<'t>, &mut Words) -> Result<(), Stop>;
