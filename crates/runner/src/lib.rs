@@ -82,3 +82,11 @@ pub use value::Value;
 pub fn eval(snippet: &str) -> Result<Outcome<Value>> {
     Compiler::new().eval(snippet, &Inputs::new())
 }
+
+/// Lets a fuzzer reach the `.shader_test` reader. It is no part of the API.
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub fn fuzz_shader_test(text: &str) -> Result<Outcome<()>> {
+    let (compiler, inputs) = (Compiler::new().confine_includes([]), Inputs::new().threads(1));
+    shader_test::run(&Source::new("fuzz", text), &compiler, inputs.max_steps(50).budget)
+}

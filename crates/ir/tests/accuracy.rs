@@ -1,0 +1,110 @@
+//! Measures the transcendentals against the system's double-precision ones, and pins their bits.
+
+use glslrun_ir::{Kind, Name, Op};
+use rayon::prelude::*;
+
+struct Function {
+    name: Name,
+    exact: fn(f64, f64) -> f64,
+    /// In units of the last place.
+    worst_error: f64,
+    /// Users' snapshots depend on these results, so a change here breaks them.
+    pinned: u64,
+}
+
+const fn row(name: Name, exact: fn(f64, f64) -> f64, worst_error: f64, pinned: u64) -> Function {
+    Function { name, exact, worst_error, pinned }
+}
+
+const FUNCTIONS: [Function; 17] = [
+    row(Name::Sin, |x, _| x.sin(), 4.0, 0),
+    row(Name::Cos, |x, _| x.cos(), 4.0, 0),
+    row(Name::Tan, |x, _| x.tan(), 4.0, 0),
+    row(Name::Asin, |x, _| x.asin(), 4.0, 0),
+    row(Name::Acos, |x, _| x.acos(), 4.0, 0),
+    row(Name::Sinh, |x, _| x.sinh(), 4.0, 0),
+    row(Name::Cosh, |x, _| x.cosh(), 4.0, 0),
+    row(Name::Tanh, |x, _| x.tanh(), 4.0, 0),
+    row(Name::Asinh, |x, _| x.asinh(), 4.0, 0),
+    row(Name::Acosh, |x, _| x.acosh(), 4.0, 0),
+    row(Name::Atanh, |x, _| x.atanh(), 4.0, 0),
+    row(Name::Exp, |x, _| x.exp(), 4.0, 0),
+    row(Name::Exp2, |x, _| x.exp2(), 4.0, 0),
+    row(Name::Log, |x, _| x.ln(), 4.0, 0),
+    row(Name::Log2, |x, _| x.log2(), 4.0, 0),
+    row(Name::Atan2, f64::atan2, 4.0, 0),
+    row(Name::Pow, power, 4.0, 0),
+];
+
+fn scrambled(index: u64) -> u64 {
+    let product = index.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (product ^ product >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(23)
+}
+
+/// Every float is the first argument once. Half of the second ones keep the result in range.
+fn arguments(name: Name, index: u32) -> [f32; 2] {
+    let (x, random) = (f32::from_bits(index), scrambled(index.into()));
+    let signed_unit = (random >> 32) as i32 as f32 / 2_147_483_648.0;
+    match name {
+        Name::Pow if random & 1 == 0 => [x, 150.0 * signed_unit / glslrun_ir::math::log2(x.abs())],
+        Name::Atan2 if random & 1 == 0 => [x, 4.0 * signed_unit * x],
+        Name::Pow | Name::Atan2 => [x, f32::from_bits((random >> 32) as u32)],
+        _ => [x, 0.0],
+    }
+}
+
+/// Where GLSL leaves `pow` undefined or open, its formula decides.
+fn power(x: f64, y: f64) -> f64 {
+    let formula = (y * x.ln()).exp();
+    if formula.is_nan() || x == 0.0 { formula } else { x.powf(y) }
+}
+
+fn error(found: f32, exact: f64) -> f64 {
+    if found.is_nan() || exact.is_nan() {
+        return if found.is_nan() == exact.is_nan() { 0.0 } else { f64::INFINITY };
+    }
+    // An infinity counts as the power of two after the largest float.
+    let [found, exact] =
+        [found.into(), exact].map(|x: f64| x.clamp(-2f64.powi(128), 2f64.powi(128)));
+    let exponent = (exact.abs().to_bits() >> 52).clamp(1023 - 126, 1023 + 127);
+    (found - exact).abs() / f64::from_bits((exponent - 23) << 52)
+}
+
+/// The largest error over every `step`th input, and a digest of the results.
+fn measure(function: &Function, step: u32) -> (f64, u64) {
+    let op = Op::new(function.name, Kind::F32);
+    let one = |index: u32| {
+        let [x, y] = arguments(function.name, index * step);
+        let bits = op
+            .eval(&[x, y].map(|number| number.to_bits().into())[..op.signature().operands().len()]);
+        let found = f32::from_bits(bits as u32);
+        (
+            error(found, (function.exact)(x.into(), y.into())),
+            scrambled(u64::from(index) << 32 | bits),
+        )
+    };
+    (0..=u32::MAX / step)
+        .into_par_iter()
+        .map(one)
+        .reduce(|| (0.0, 0), |a, b| (a.0.max(b.0), a.1.wrapping_add(b.1)))
+}
+
+#[test]
+fn results_are_accurate_and_unchanged() {
+    for function in &FUNCTIONS {
+        let (error, digest) = measure(function, 16_411);
+        assert!(error <= function.worst_error, "{:?} is {error} ULP off", function.name);
+        assert_eq!(digest, function.pinned, "{:?} gives other bits", function.name);
+    }
+}
+
+#[test]
+#[ignore = "takes about half an hour of CPU time"]
+fn every_input_is_within_the_published_error() {
+    let errors = FUNCTIONS.each_ref().map(|function| {
+        let (error, _) = measure(function, 1);
+        println!("{:?}: {error:.4} ULP", function.name);
+        error
+    });
+    assert!(errors.iter().zip(&FUNCTIONS).all(|(&error, function)| error <= function.worst_error));
+}

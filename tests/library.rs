@@ -1,0 +1,195 @@
+//! The public API, as a user's crate sees it.
+
+use std::{fs, thread};
+
+use glslrun::{
+    Canvas, Compiler, Fault, Function, Image, Inputs, Shader, Source, Texture, Undefined, Value,
+};
+
+fn compile(name: &str, text: &str) -> Shader {
+    Compiler::new().compile(&Source::new(name, text)).unwrap().value
+}
+
+fn function(name: &str, text: &str) -> Function {
+    compile("library.glsl", text).function(name, &Inputs::new()).unwrap()
+}
+
+#[test]
+fn results_suit_snapshots() {
+    insta::assert_snapshot!(glslrun::eval("vec2(1, 3) / 2.0").unwrap(), @"vec2(0.5, 1.5)");
+    let json = serde_json::to_string(&glslrun::eval("ivec2(7, -1) << 1").unwrap()).unwrap();
+    insta::assert_snapshot!(json, @"[14,-2]");
+}
+
+#[test]
+fn errors_print_as_diagnostics() {
+    let source = Source::new("old.frag", "#version 330\nint n = bitCount(7);\n");
+    let error = Compiler::new().check(&source).unwrap_err();
+    assert_eq!(error.fault(), Fault::Shader);
+    let text = error.to_string();
+    assert!(text.starts_with("error[unavailable]") && text.contains("old.frag:2:9"), "{text}");
+}
+
+#[test]
+fn mint_types_pass_both_ways() {
+    let apply = function("apply", "vec3 apply(mat2x3 m, inout vec2 v) { v += 1.0; return m * v; }");
+    let matrix = mint::ColumnMatrix3x2::from([[1.0f32, 2.0, 3.0], [10.0, 20.0, 30.0]]);
+    let results =
+        apply.call(&[matrix.into(), mint::Vector2 { x: 0.0f32, y: 1.0 }.into()]).unwrap().value;
+    assert_eq!(
+        results.field("result").unwrap().get::<mint::Vector3<f32>>().unwrap(),
+        [21.0, 42.0, 63.0].into()
+    );
+    assert_eq!(results.field("v").unwrap().get::<[f32; 2]>().unwrap(), [1.0, 2.0]);
+}
+
+#[test]
+fn a_wrong_argument_is_the_callers_fault() {
+    let twice = function("twice", "int twice(int x) { return 2 * x; }");
+    for arguments in [&[][..], &[1.5f32.into()], &[[1, 2].into()], &[1.into(), 2.into()]] {
+        assert_eq!(twice.call(arguments).unwrap_err().fault(), Fault::Caller);
+    }
+    assert!(twice.call(&[4.into()]).unwrap().value.get::<f32>().is_err());
+}
+
+#[test]
+fn map_covers_slices_of_any_length() {
+    let steps = function(
+        "steps",
+        "int steps(uint n) { int count = 0; for (; n > 1u; n /= 3u) count++; return count; }",
+    );
+    let model = |&n: &u32| {
+        std::iter::successors(Some(n), |n| Some(n / 3)).take_while(|&n| n > 1).count() as i32
+    };
+    for length in [0, 1, 2, 257, 40_001] {
+        let items: Vec<u32> = (0..length).collect();
+        assert_eq!(
+            steps.map::<_, i32>(&items).unwrap().value,
+            items.iter().map(model).collect::<Vec<_>>()
+        );
+    }
+    let less = function("less", "int less(int a, ivec2 b) { return a - b.y; }");
+    let differences = less.map_columns(&[Value::array(&[5, 7]), Value::array(&[[0, 1], [0, 4]])]);
+    assert_eq!(differences.unwrap().value.to_vec::<i32>().unwrap(), [4, 3]);
+}
+
+#[test]
+fn threads_share_a_function() {
+    let next = function("next", "int calls = 10; int next(int x) { return x + calls++; }");
+    thread::scope(|scope| {
+        for x in 0..8 {
+            let next = &next;
+            scope.spawn(move || assert_eq!(next.call(&[x.into()]).unwrap().value, (x + 10).into()));
+        }
+    });
+    fn is_shared<T: Send + Sync + 'static>() {}
+    is_shared::<(Shader, Compiler, Inputs, Value, Image, glslrun::Error)>();
+}
+
+#[test]
+fn dispatch_fills_a_buffer() {
+    let shader = compile(
+        "scale.comp",
+        "#version 430
+        layout(local_size_x = 2) in;
+        uniform uint factor;
+        layout(std430) buffer Data { uint values[]; };
+        void main() { values[gl_GlobalInvocationID.x] *= factor; }",
+    );
+    let inputs = Inputs::new().set("factor", 3u32).set("values", [1u32, 2, 3, 4]);
+    let memory = shader.dispatch([2, 1, 1], &inputs).unwrap().value;
+    assert_eq!(memory.bytes("Data").unwrap(), [3u32, 6, 9, 12].map(u32::to_le_bytes).concat());
+}
+
+#[test]
+fn render_reads_a_texture() {
+    let shader = compile(
+        "swap.frag",
+        "#version 330
+        uniform sampler2D source;
+        out vec4 color;
+        void main() { color = texelFetch(source, ivec2(gl_FragCoord), 0).bgra; }",
+    );
+    let texture = Texture::new(Image::from_rgba8(1, 2, &[1, 2, 3, 4, 5, 6, 7, 8]).unwrap());
+    let image =
+        shader.render(&Canvas::new(1, 2), &Inputs::new().texture("source", texture)).unwrap();
+    assert_eq!(image.value.to_rgba8(), [3, 2, 1, 4, 7, 6, 5, 8]);
+}
+
+#[test]
+fn compat_gives_a_set_of_versions() {
+    let source = Source::new("name.frag", "void main() { int sample = 1; }");
+    let compatibility = Compiler::new().compat(&source).unwrap();
+    assert_eq!(
+        ["110", "330", "400"].map(|target| compatibility.accepts(target)),
+        [true, true, false]
+    );
+}
+
+#[test]
+fn the_host_decides_what_undefined_results_do() {
+    let run =
+        |undefined| Compiler::new().undefined(undefined).eval("int x = -7; x % 2", &Inputs::new());
+    assert!(run(Undefined::Warn).unwrap().is_undefined());
+    assert!(!run(Undefined::Allow).unwrap().is_undefined());
+    assert_eq!(run(Undefined::Error).unwrap_err().diagnostics()[0].code(), "negative-remainder");
+}
+
+#[test]
+fn includes_can_be_confined_or_turned_off() {
+    let root = tempfile::tempdir().unwrap();
+    let inside = root.path().join("inside");
+    fs::create_dir(&inside).unwrap();
+    for path in [inside.join("near.glsl"), root.path().join("far.glsl")] {
+        fs::write(path, "const int n = 1;").unwrap();
+    }
+    let reads = |compiler: Compiler, name: &str| {
+        compiler
+            .include_folder(&inside)
+            .eval(&format!("#include <{name}>\nn"), &Inputs::new())
+            .is_ok()
+    };
+    let confined = || Compiler::new().confine_includes([inside.clone()]);
+    assert!(reads(Compiler::new(), "../far.glsl") && reads(confined(), "near.glsl"));
+    assert!(!reads(confined(), "../far.glsl"));
+    assert!(!reads(confined(), &root.path().join("far.glsl").display().to_string()));
+    assert!(!reads(Compiler::new().confine_includes([]), "near.glsl"));
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(root.path().join("far.glsl"), inside.join("link.glsl")).unwrap();
+        assert!(!reads(confined(), "link.glsl"));
+    }
+}
+
+#[test]
+fn deep_sources_are_safe_on_a_small_stack() {
+    let shapes: [fn(usize) -> String; 9] = [
+        |n| format!("{}1{}", "(".repeat(n), ")".repeat(n)),
+        |n| format!("int x = 1; x{}", " * x".repeat(n)),
+        |n| format!("int x = 1; {}x", "+ ".repeat(n)),
+        |n| format!("int x = 1; {}x{}", "abs(".repeat(n), ")".repeat(n)),
+        |n| format!("int x = 1; {}x", "x < 0 ? 0 : ".repeat(n)),
+        |n| format!("int x = 0; {}x++;{} x", "{".repeat(n), "}".repeat(n)),
+        |n| format!("int x = 0; {}x++; x", "if (x > 0) x--; else ".repeat(n)),
+        |n| format!("#if {}1{}\n1\n#endif", "(".repeat(n), ")".repeat(n)),
+        |n| {
+            let calls: String =
+                (0..n).map(|i| format!("int f{}() {{ return f{i}(); }}\n", i + 1)).collect();
+            format!("int f0() {{ return 1; }}\n{calls}f{n}()")
+        },
+    ];
+    let try_all = move || {
+        for (index, shape) in shapes.into_iter().enumerate() {
+            assert_eq!(glslrun::eval(&shape(20)).unwrap().value, 1.into(), "shape {index}");
+            for depth in [60, 240, 950, 3_900, 30_000] {
+                match glslrun::eval(&shape(depth)) {
+                    Ok(outcome) => assert_eq!(outcome.value, 1.into()),
+                    Err(error) => {
+                        assert_eq!(error.fault(), Fault::Undecided, "shape {index}, {depth} deep")
+                    }
+                }
+            }
+        }
+    };
+    thread::Builder::new().stack_size(2 << 20).spawn(try_all).unwrap().join().unwrap();
+}

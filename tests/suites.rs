@@ -1,0 +1,40 @@
+//! Runs the GLSL tests of the repository through `glslrun test`, on every engine.
+
+use std::process::Command;
+
+fn assert_passes(flags: &[&str]) {
+    let output = Command::new(env!("CARGO_BIN_EXE_glslrun"))
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
+        .args(["test", "corpus", "tests/agreed", "tests/semantics"])
+        .args(flags)
+        .output()
+        .unwrap();
+    let [report, errors] =
+        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(output.status.success(), "{report}{errors}");
+    assert!(report.lines().filter(|line| line.ends_with("... ok")).count() > 250, "{report}");
+}
+
+#[test]
+fn with_the_defaults() {
+    assert_passes(&[]);
+}
+
+#[test]
+fn on_the_portable_engine_with_one_thread() {
+    assert_passes(&["--engine", "portable", "--threads", "1"]);
+}
+
+#[test]
+fn without_tracking_on_the_batch_engine() {
+    assert_passes(&["--engine", "batch", "--undefined", "allow", "--threads", "3"]);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn on_the_native_engines() {
+    if std::arch::is_x86_feature_detected!("avx2") {
+        assert_passes(&["--engine", "native"]);
+        assert_passes(&["--engine", "native-avx2", "--undefined", "allow"]);
+    }
+}
