@@ -86,6 +86,9 @@ impl Mesh {
                 .globals()
                 .map(|(_, variable)| variable)
                 .filter(|variable| variable.storage == Storage::In)
+                .filter(|input| {
+                    !input.is_builtin || input.ty.basic().is_some_and(|ty| ty.scalar.is_float())
+                })
         };
         let available = self.attributes.values().map(Vec::len).min();
         for (name, items) in &self.attributes {

@@ -47,7 +47,8 @@ A test is a `void test_*()` function that calls assert, assert_eq or assert_near
 
 Examples:
   glslrun test
-  glslrun test shaders --filter noise --update";
+  glslrun test shaders --filter noise --update
+  glslrun test shaders/pack.glsl::test_high_byte";
 const REPL_EXAMPLES: &str = "\
 Examples:
   glslrun repl --glsl 300es
@@ -219,7 +220,7 @@ pub struct Compat {
 
 #[derive(Args)]
 pub struct Test {
-    /// Files, or folders to search [default: the current folder]
+    /// Files, folders to search, or single tests as FILE::NAME [default: the current folder]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Run only the tests whose names contain this text
@@ -344,6 +345,10 @@ impl Run {
 }
 
 impl Language {
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.with.iter().map(PathBuf::as_path)
+    }
+
     /// Adds these options to `compiler`. Folders are relative to `base`.
     pub fn apply(&self, mut compiler: Compiler, base: &Path) -> Result<Compiler> {
         compiler.is_vulkan |= self.vulkan;
@@ -396,6 +401,11 @@ impl Threads {
 }
 
 impl Bound {
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let buffers = self.buffer.iter().filter_map(|(_, value)| value.strip_prefix('@'));
+        buffers.chain(self.texture.iter().map(|(_, file)| file.as_str())).map(Path::new)
+    }
+
     /// Adds these inputs to `inputs`. Files are relative to `base`.
     pub fn apply(&self, mut inputs: Inputs, base: &Path) -> Result<Inputs> {
         for (block, value) in &self.buffer {

@@ -14,14 +14,15 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use args::{Cli, Command, Format};
-use clap::Parser;
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, Parser};
 use output::Response;
 
 use crate::{Compiler, Error, Inputs, codes, files, reference, testing};
 
 /// Does what the `glslrun` command does with the process's arguments, and gives its exit status.
 pub fn command_line() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match parse() {
         Ok(cli) => cli,
         Err(error) if error.use_stderr() && asks_for_json() => {
             let message = error.render().to_string();
@@ -60,6 +61,22 @@ pub fn command_line() -> ExitCode {
             .map(|(text, json)| Response::new(text, &json)),
     };
     response.unwrap_or_else(Response::from).emit(cli.format)
+}
+
+/// A snippet may start with `-`, so a misspelt flag of `eval` passes for one, and the next word gets
+/// the blame. A second reading, without such snippets, names the flag.
+fn parse() -> Result<Cli, clap::Error> {
+    Cli::try_parse().map_err(|error| {
+        let strict = Cli::command().mut_subcommand("eval", |eval| {
+            eval.mut_arg("snippet", |snippet| snippet.allow_hyphen_values(false))
+        });
+        let blames_flag = |other: &clap::Error| {
+            let word = other.get(ContextKind::InvalidArg).map(ToString::to_string);
+            other.kind() == ErrorKind::UnknownArgument
+                && word.is_some_and(|word| values::snippet(&word).is_err())
+        };
+        strict.try_get_matches().err().filter(blames_flag).unwrap_or(error)
+    })
 }
 
 /// For a command line that cannot be parsed.

@@ -158,13 +158,14 @@ impl Context<'_> {
         let is_short = |attribute: &Attribute| {
             attribute.bits.len() < (first as usize + count as usize) * attribute.components
         };
-        if self.attributes.iter().any(is_short) || count as usize > limits::VERTICES {
+        let is_long = count as usize > limits::VERTICES || first.checked_add(count).is_none();
+        if self.attributes.iter().any(is_short) || is_long {
             return Err(malformed("this draws more vertices than there are").into());
         }
         self.draw(Vertices {
             topology,
             attributes: self.attributes.clone(),
-            indices: (first..first.saturating_add(count)).collect(),
+            indices: (first..first + count).collect(),
             instances,
         })
     }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use glslrun_eval::format::Format;
 use glslrun_eval::link::Completeness;
 use glslrun_eval::texture::Level;
-use glslrun_parser::{Code, SourceMap, Span};
+use glslrun_parser::{Code, Severity, SourceMap, Span};
 use script::{Line, Script};
 
 use crate::device::state::State;
@@ -72,6 +72,7 @@ struct Context<'t> {
     tolerance: [f64; 4],
     active_unit: u32,
     block_element: usize,
+    counters: u32,
     /// The slot that each `ssbo` binding has.
     storage_slots: BTreeMap<u32, u32>,
     /// For a texture's slot, all its levels, and the first and last that may be read.
@@ -116,7 +117,8 @@ pub fn run(source: &Source, compiler: &Compiler, budget: Budget) -> Result<Outco
         add(&mut front, *stage, text.clone().unwrap_or(PASSTHROUGH.into()))
     });
     let expects_failure = script.commands.iter().find(|line| line.text.starts_with("link error"));
-    if !front.diagnostics.has_errors()
+    let compiles = !front.diagnostics.has_errors();
+    if compiles
         && expects_failure.is_none()
         && script.commands.iter().any(|line| line.text.starts_with("draw"))
     {
@@ -128,8 +130,20 @@ pub fn run(source: &Source, compiler: &Compiler, budget: Budget) -> Result<Outco
     let completeness =
         if script.is_separable { Completeness::Separable } else { Completeness::Whole };
     let shader = match (compiler.build(front, completeness), expects_failure) {
-        (Err(error), Some(_)) if error.fault == Fault::Shader => {
-            return Outcome::new((), Vec::new());
+        (Err(error), Some(line)) if error.fault == Fault::Shader => {
+            if let Some(other) = script.commands.iter().find(|other| other.text != line.text) {
+                return Err(
+                    file.error(other.span, words::unsupported("other commands with `link error`"))
+                );
+            }
+            // The specifications let a compiler find some link errors, but this may also be a typo.
+            let early = error.diagnostics.into_iter().filter(|own| !compiles && own.is_error());
+            let warning = |mut own: Diagnostic| {
+                own.inner.note("`link error` is met by this error in compiling").severity =
+                    Severity::Warning;
+                own
+            };
+            return Outcome::new((), early.map(warning).collect());
         }
         (Ok(_), Some(line)) => {
             return Err(file.error(
@@ -157,6 +171,7 @@ pub fn run(source: &Source, compiler: &Compiler, budget: Budget) -> Result<Outco
             tolerance: [0.01; 4],
             active_unit: 0,
             block_element: 0,
+            counters: 0,
             storage_slots: Default::default(),
             mipmaps: Default::default(),
             diagnostics: Vec::new(),

@@ -31,6 +31,9 @@ impl Context<'_> {
         let channels = words.one_of(&[("rgb", 3), ("rgba", 4)])?;
         let mut pair = |is_corner: bool| -> Result<[u32; 2], Failure> {
             let given = words.floats::<2>()?;
+            if !given.iter().all(|&number| number >= 0.0) {
+                return Err(malformed("a probe's place and size cannot be negative"));
+            }
             let scaled = |axis: usize| {
                 ((given[axis] as f32 * size[axis] as f32) as u32)
                     .min(size[axis] - u32::from(is_corner))
@@ -45,6 +48,9 @@ impl Context<'_> {
         } else {
             [1, 1]
         };
+        if extent.contains(&0) {
+            return Err(malformed("this probes no pixel"));
+        }
         if (0..2).any(|axis| corner[axis].saturating_add(extent[axis]) > size[axis]) {
             return Err(malformed(format!(
                 "this probes outside the {}x{} pixels that there are",
@@ -93,6 +99,11 @@ impl Context<'_> {
 
     pub(super) fn probe_counter(&mut self, words: &mut Words) -> Result<(), Failure> {
         let index = words.integer()?;
+        if index >= self.counters {
+            return Err(malformed(format!(
+                "no `atomic counters` command has made counter {index}"
+            )));
+        }
         let found = read_scalar(
             &self.state.slots[COUNTER_SLOT as usize].stored,
             index.into(),
@@ -107,17 +118,11 @@ impl Context<'_> {
             return Err(unsupported(format_args!("probing a `{ty}`")));
         }
         let (scalar, [binding, offset]) = (ty.scalar, words.integers()?);
-        let buffer = self.storage_slot(binding)?;
-        if offset as usize / 4 >= buffer.length {
-            return Err(malformed(format!(
-                "buffer {binding} has only {} bytes",
-                4 * buffer.length
-            )));
-        }
+        let (buffer, word) = self.storage_word(binding, offset.into(), scalar)?;
         compare(
             format!("byte {offset} of buffer {binding}"),
             scalar,
-            read_scalar(&buffer.stored, (offset / 4).into(), scalar),
+            read_scalar(&buffer.stored, word, scalar),
             words,
         )
     }

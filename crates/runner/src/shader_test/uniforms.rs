@@ -82,25 +82,40 @@ impl Context<'_> {
     }
 
     pub(super) fn reset_counters(&mut self, words: &mut Words) -> Result<(), Failure> {
-        words.integer().map(|_| self.state.slots[COUNTER_SLOT as usize].stored.clear())
+        self.state.slots[COUNTER_SLOT as usize].stored.clear();
+        words.integer().map(|count| self.counters = count)
     }
 
-    pub(super) fn storage_slot(&mut self, binding: u32) -> Result<&mut Slot, Failure> {
+    /// A buffer, and the word of it at which a scalar `offset` bytes into it starts.
+    pub(super) fn storage_word(
+        &mut self,
+        binding: u32,
+        offset: u64,
+        scalar: Scalar,
+    ) -> Result<(&mut Slot, u64), Failure> {
         let slot = self
             .storage_slots
             .get(&binding)
             .ok_or_else(|| malformed(format!("no `ssbo` command has made buffer {binding}")))?;
-        Ok(&mut self.state.slots[*slot as usize])
+        let buffer = &mut self.state.slots[*slot as usize];
+        let bytes = 4 * buffer.length as u64;
+        if !offset.is_multiple_of(4) {
+            return Err(unsupported("an offset that is not a multiple of 4"));
+        }
+        if offset + 4 * u64::from(scalar.words()) > bytes {
+            return Err(malformed(format!("buffer {binding} has only {bytes} bytes")));
+        }
+        Ok((buffer, offset / 4))
     }
 
     pub(super) fn storage_buffer(&mut self, words: &mut Words) -> Result<(), Failure> {
         let binding = words.integer()?;
         if words.eat("subdata") {
-            let (ty, mut offset) = (basic_type(words)?, u64::from(words.integer()? / 4));
-            let buffer = self.storage_slot(binding)?.words_mut();
+            let (ty, mut offset) = (basic_type(words)?, u64::from(words.integer()?));
             while !words.is_empty() {
-                write_scalar(buffer, offset, ty.scalar, words.bits(ty.scalar)?);
-                offset += u64::from(ty.scalar.words());
+                let (buffer, word) = self.storage_word(binding, offset, ty.scalar)?;
+                write_scalar(buffer.words_mut(), word, ty.scalar, words.bits(ty.scalar)?);
+                offset += 4 * u64::from(ty.scalar.words());
             }
             return Ok(());
         }

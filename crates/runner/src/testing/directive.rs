@@ -53,8 +53,8 @@ fn words(command: &str, file: &str) -> Result<Vec<String>, String> {
     let (verb, rest) = command
         .split_once(char::is_whitespace)
         .map_or((command, ""), |(verb, rest)| (verb, rest.trim()));
-    let (own, split) =
-        (format!("./{file}"), |text| shlex::split(text).ok_or("a quote is not closed"));
+    let own = if file.starts_with('-') { format!("./{file}") } else { file.to_owned() };
+    let split = |text| shlex::split(text).ok_or("a quote is not closed");
     let has_flags = ["--", "-D", "-I"].iter().any(|start| rest.starts_with(start));
     let words = match (verb, rest.split_once(" -- ").filter(|_| has_flags)) {
         ("run", _) => [vec![own], split(rest)?, Vec::new()],
@@ -94,6 +94,17 @@ fn parse(command: &str, file: &str) -> Result<Line, String> {
     }
 }
 
+/// What follows the marker, if that starts a comment of any style or a line of a block comment.
+fn after_marker(line: &str) -> Option<&str> {
+    let opening = ["//", "/*"].iter().filter_map(|mark| line.find(mark)).min();
+    let comment = opening.map(|start| &line[start..]).filter(|comment| comment.contains(MARKER));
+    let comment = comment.unwrap_or(line).trim().trim_start_matches(['/', '*', '!']).trim_start();
+    let rest =
+        comment.strip_prefix(MARKER).filter(|rest| !rest.starts_with(char::is_alphanumeric))?;
+    let is_line_comment = opening.is_some_and(|start| line[start..].starts_with("//"));
+    Some(rest.split_once("*/").filter(|_| !is_line_comment).map_or(rest, |(inside, _)| inside))
+}
+
 /// Each directive of a file, by name.
 pub fn find(path: &Path, source: &Source) -> Vec<(String, Result<Directive>)> {
     if !source.text.contains(MARKER) {
@@ -113,14 +124,7 @@ pub fn find(path: &Path, source: &Source) -> Vec<(String, Result<Directive>)> {
             start + line.trim_end().len() as u32,
         );
         start += line.len() as u32;
-        let Some(rest) = line
-            .trim()
-            .strip_prefix("//")
-            .and_then(|comment| comment.trim_start().strip_prefix(MARKER))
-            .filter(|rest| !rest.starts_with(char::is_alphanumeric))
-        else {
-            continue;
-        };
+        let Some(rest) = after_marker(line) else { continue };
         let (name, command) = rest
             .split_once(':')
             .map_or((rest.trim(), ""), |(name, command)| (name.trim(), command.trim()));
@@ -176,13 +180,12 @@ impl Directive {
     }
 
     fn check(&self, content: Result<Content>, runner: &Runner) -> Result<Outcome<Pass>> {
-        let pass = content.and_then(|content| match content {
+        content.and_then(|content| match content {
             Content::Text(text) if text.is_empty() => {
                 Err(Error::new(codes::USAGE, "this gives no result, so there is nothing to store"))
             }
             content => self.snapshot.check(&content, runner.updates),
-        });
-        Outcome::new(pass?, Vec::new())
+        })
     }
 
     pub(super) fn run(&self, runner: &Runner) -> Result<Outcome<Pass>> {
@@ -195,12 +198,18 @@ impl Directive {
                 .map(|outcome| outcome.map(|product| self.of_product(product))),
         };
         let pass = content.and_then(|own| own.and_then(|content| self.check(content, runner)));
-        // What has no place of its own is shown at the comment.
-        pass.map_err(|mut error| {
-            for own in error.diagnostics.iter_mut().filter(|own| own.span().is_none()) {
-                (own.inner.span, own.sources) = (Some(self.span), self.sources.clone());
+        pass.map_err(|error| error.placed(self.span, &self.sources))
+    }
+
+    /// The files that it names.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let named: Vec<&Path> = match &self.action {
+            Action::Eval(eval) => eval.language.files().chain(eval.bound.files()).collect(),
+            Action::Run(run) => {
+                let own = run.files.iter().chain(&run.vertices).map(PathBuf::as_path);
+                own.chain(run.language.files()).chain(run.bound.files()).collect()
             }
-            error
-        })
+        };
+        named.into_iter().map(|path| self.folder.join(path)).collect()
     }
 }

@@ -38,9 +38,8 @@ impl Test {
     }
 
     /// A broken file may hide tests of any name, so it is never filtered out.
-    pub fn matches(&self, filter: &str) -> bool {
-        self.full_name().contains(filter)
-            || matches!(self.job, Job::Broken(_)) && self.name.is_empty()
+    pub fn hides_others(&self) -> bool {
+        matches!(self.job, Job::Broken(_)) && self.name.is_empty()
     }
 }
 

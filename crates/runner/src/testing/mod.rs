@@ -8,15 +8,20 @@ mod watch;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use discover::{Job, Test};
+use glslrun_parser::{SourceMap, Span};
 
 use crate::cli::args::{self, Format};
 use crate::cli::output::Response;
 use crate::cli::walk;
 use crate::progress::Progress;
 use crate::{Compiler, Error, Function, Inputs, Outcome, Result, Undefined, codes, shader_test};
+
+const WHAT_A_TEST_IS: &str = "a test is a `void test_*()` function, a `// glslrun-snapshot NAME: ...` \
+                              comment, or a `.shader_test` file";
 
 /// How a test passed.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,14 +42,27 @@ struct Runner {
     updates: bool,
 }
 
+impl Error {
+    /// Shows at `span` what has no place of its own.
+    fn placed(mut self, span: Span, sources: &Arc<SourceMap>) -> Error {
+        for own in self.diagnostics.iter_mut().filter(|own| own.span().is_none()) {
+            (own.inner.span, own.sources) = (Some(span), sources.clone());
+        }
+        self
+    }
+}
+
 impl Runner {
     fn run(&self, test: &Test) -> Result<Outcome<Pass>> {
         match &test.job {
             Job::Broken(error) => Err(error.clone()),
             Job::Unit(shader, id, warnings) => {
-                let function = Function::new(&shader.program, 0, *id, &self.inputs)?;
-                Outcome::new((), warnings.clone())?
-                    .and_then(|()| Ok(function.call(&[])?.map(|_| Pass::AsBefore)))
+                let program = &shader.program;
+                let call = |()| Function::new(program, 0, *id, &self.inputs)?.call(&[]);
+                let outcome = Outcome::new((), warnings.clone())?.and_then(call);
+                let span = program.modules[0][*id].span;
+                let outcome = outcome.map_err(|error| error.placed(span, &program.sources))?;
+                Ok(outcome.map(|_| Pass::AsBefore))
             }
             Job::Snapshot(directive) => directive.run(self),
             Job::Script(source) => {
@@ -55,8 +73,42 @@ impl Runner {
     }
 }
 
+/// The file and the test of a path such as `a.glsl::test_sum`, which is how tests are listed.
+fn one_test(path: &Path) -> Option<(&Path, &str)> {
+    let (file, name) = path.to_str().filter(|_| !path.exists())?.rsplit_once("::")?;
+    Some((Path::new(file), name))
+}
+
 fn roots(args: &args::Test) -> Vec<PathBuf> {
-    if args.paths.is_empty() { vec![".".into()] } else { args.paths.clone() }
+    let root = |path: &PathBuf| one_test(path).map_or(path.clone(), |(file, _)| file.into());
+    if args.paths.is_empty() { vec![".".into()] } else { args.paths.iter().map(root).collect() }
+}
+
+/// Keeps the tests that the call asks for, of which there must be some.
+fn choose(mut tests: Vec<Test>, args: &args::Test) -> Result<Vec<Test>> {
+    let none = |message| Error::new(codes::USAGE, message);
+    if tests.is_empty() {
+        return Err(none("no test was found".into()).help(WHAT_A_TEST_IS));
+    }
+    let named: Vec<_> = args.paths.iter().filter_map(|path| one_test(path)).collect();
+    for &(file, name) in &named {
+        let own = || tests.iter().filter(|test| test.path == file);
+        if own().all(|test| test.name != name && !test.hides_others()) {
+            let error = none(format!("`{}` has no test `{name}`", file.display()));
+            return Err(error.among(name, own().map(|test| &test.name)));
+        }
+    }
+    let is_chosen = |test: &Test| {
+        let is_named = named.contains(&(&test.path, &test.name))
+            || named.iter().all(|&(file, _)| file != test.path);
+        is_named && args.filter.as_ref().is_none_or(|filter| test.full_name().contains(filter))
+    };
+    tests.retain(|test| test.hides_others() || is_chosen(test));
+    if let Some(filter) = args.filter.as_ref().filter(|_| tests.is_empty()) {
+        return Err(none(format!("no test's name contains `{filter}`")).help("`--list` names them"));
+    }
+    let [share, shares] = args.shard.unwrap_or([1, 1]);
+    Ok(tests.into_iter().skip(share - 1).step_by(shares).collect())
 }
 
 fn compiler(args: &args::Test) -> Result<Compiler> {
@@ -76,7 +128,7 @@ fn run_once(args: &args::Test, format: Format) -> Result<Response> {
             None => error,
         }
     })?;
-    let mut tests: Vec<Test> = args
+    let tests: Vec<Test> = args
         .running
         .threads
         .each(files, |path| discover::tests_in(&path, &runner.compiler))
@@ -84,18 +136,7 @@ fn run_once(args: &args::Test, format: Format) -> Result<Response> {
         .flatten()
         .collect();
     let unused = snapshot::unused(&roots(args), &tests)?;
-    tests.retain(|test| args.filter.as_ref().is_none_or(|filter| test.matches(filter)));
-    if tests.is_empty() {
-        let error = Error::new(
-            codes::USAGE,
-            args.filter.as_ref().map_or("no test was found".into(), |filter| {
-                format!("no test's name contains `{filter}`")
-            }),
-        );
-        return Err(error.help("a test is a `void test_*()` function, a `// glslrun-snapshot NAME: ...` comment, or a `.shader_test` file").after(&unused));
-    }
-    let [share, shares] = args.shard.unwrap_or([1, 1]);
-    let tests: Vec<_> = tests.into_iter().skip(share - 1).step_by(shares).collect();
+    let tests = choose(tests, args).map_err(|error| error.after(&unused))?;
     if args.list {
         return Ok(report::list(&tests));
     }
@@ -123,8 +164,9 @@ pub fn command(args: &args::Test, format: Format) -> Result<Response> {
     if !args.watch {
         return run_once(args, format);
     }
+    let mut watcher = watch::Watcher::new(args);
     loop {
-        let watcher = watch::Watcher::new(args, &compiler(args).unwrap_or_default());
+        watcher.look(&compiler(args).unwrap_or_default());
         run_once(args, format).unwrap_or_else(Response::from).emit(format);
         // There is nowhere to report a failure to write to standard error.
         _ = writeln!(std::io::stderr(), "waiting for a change; Ctrl-C stops\n");

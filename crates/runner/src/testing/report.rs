@@ -1,5 +1,6 @@
 //! The results of tests, as text, JSON and JUnit XML.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -54,6 +55,31 @@ pub(super) fn statuses(finished: &[Finished]) -> Response {
     Response::text(lines.collect::<String>() + "\n")
 }
 
+/// The diagnostics of one file's tests. One that several share names the first, and counts the rest.
+fn each_once(finished: &[Finished]) -> Vec<Diagnostic> {
+    let (mut shown, mut places) = (Vec::<(&Diagnostic, Vec<&Test>)>::new(), HashMap::new());
+    for done in finished {
+        for diagnostic in done.diagnostics() {
+            let place = match diagnostic.is_line() {
+                true => shown.len(),
+                false => *places.entry(diagnostic.to_string()).or_insert(shown.len()),
+            };
+            shown.extend((place == shown.len()).then(|| (diagnostic, Vec::new())));
+            shown[place].1.push(&done.test);
+        }
+    }
+    let named = |(diagnostic, tests): (&Diagnostic, Vec<&Test>)| {
+        let (mut diagnostic, first) = (diagnostic.clone(), tests[0].full_name());
+        diagnostic.inner.notes.extend(match tests.len() - 1 {
+            _ if tests[0].name.is_empty() => None,
+            0 => Some(format!("in the test {first}")),
+            others => Some(format!("in the test {first}, and {others} more")),
+        });
+        diagnostic
+    };
+    shown.into_iter().map(named).collect()
+}
+
 /// The whole JSON document, or else the diagnostics and the totals.
 pub(super) fn respond(finished: &[Finished], duration: Duration, format: Format) -> Response {
     let counts = STATUSES
@@ -81,13 +107,8 @@ pub(super) fn respond(finished: &[Finished], duration: Duration, format: Format)
                 totals.collect::<Vec<_>>().join(", "),
                 duration.as_secs_f64()
             ));
-            for done in finished {
-                let mut own = done.diagnostics().to_vec();
-                own.iter_mut().filter(|_| !done.test.name.is_empty()).for_each(|diagnostic| {
-                    _ = diagnostic.inner.note(format!("in the test {}", done.test.full_name()))
-                });
-                response.diagnostics.extend(own);
-            }
+            let of_files = finished.chunk_by(|a, b| a.test.path == b.test.path);
+            response.diagnostics = of_files.flat_map(each_once).collect();
             response
         }
     };

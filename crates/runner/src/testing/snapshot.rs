@@ -15,12 +15,12 @@ use glslrun_parser::Severity;
 use super::Pass;
 use super::discover::{Job, Test};
 use crate::cli::walk;
-use crate::{Diagnostic, Error, Image, Result, codes, files, limits};
+use crate::{Diagnostic, Error, Image, Outcome, Result, codes, files, limits};
 
 const FOLDER: &str = "snapshots";
 const STORED: [&str; 3] = ["snap", "png", "exr"];
 const LEFTOVERS: [&str; 4] = ["snap.new", "new.png", "new.exr", "diff.png"];
-const SHOWN_DIFF_LINES: usize = 60;
+const SHOWN_LINES: usize = 60;
 const ACCEPT: &str = "if the new result is right, accept it with `glslrun test --update`";
 
 pub enum Content {
@@ -58,6 +58,28 @@ fn is_near(stored: &str, new: &str, tolerance: f64) -> bool {
         && tokens(stored).zip(tokens(new)).all(close)
 }
 
+fn shortened(text: &str) -> String {
+    let mut lines: Vec<_> = text.lines().take(SHOWN_LINES + 1).collect();
+    lines.get_mut(SHOWN_LINES).into_iter().for_each(|last| *last = "...");
+    lines.join("\n")
+}
+
+fn missing(path: &Path, content: &Content) -> Error {
+    let message = format!("there is no snapshot `{}` yet", path.display());
+    let error = Error::new(codes::EXPECTATION, message);
+    match content {
+        Content::Text(text) => error.note(format!("the result is:\n{}", shortened(text))),
+        Content::Image(_) => error,
+    }
+}
+
+fn orphan(path: PathBuf) -> Diagnostic {
+    let message = format!("no test uses the snapshot `{}`", path.display());
+    let mut warning = Diagnostic::plain(codes::UNUSED_SNAPSHOT, message);
+    warning.inner.severity = Severity::Warning;
+    warning
+}
+
 impl Snapshot {
     pub fn new(folder: &Path, file: &str, name: &str, command: &str, tolerance: f64) -> Snapshot {
         let stem = folder.join(FOLDER).join(format!("{file}@{name}")).display().to_string();
@@ -90,7 +112,7 @@ impl Snapshot {
         Ok(path)
     }
 
-    pub(super) fn check(&self, content: &Content, updates: bool) -> Result<Pass> {
+    pub(super) fn check(&self, content: &Content, updates: bool) -> Result<Outcome<Pass>> {
         let as_text;
         let (content, ending, new_ending) = match content {
             Content::Image(image) if image.format == Format::RGBA8 => (content, "png", "new.png"),
@@ -108,14 +130,11 @@ impl Snapshot {
         // Leftovers are only ever ours, and there may be none.
         LEFTOVERS.iter().for_each(|ending| _ = fs::remove_file(self.path(ending)));
         let difference = match content {
-            _ if !path.exists() => Ok(Some(Error::new(
-                codes::EXPECTATION,
-                format!("there is no snapshot `{}` yet", path.display()),
-            ))),
+            _ if !path.exists() => Ok(Some(missing(&path, content))),
             Content::Text(text) => self.compare_text(&path, text),
             Content::Image(image) => self.compare_image(&path, image, !updates),
         };
-        match difference {
+        let pass = match difference {
             Ok(None) => Ok(Pass::AsBefore),
             _ if updates => self.save(content, ending).map(|_| Pass::Updated),
             Ok(Some(error)) => Err(error
@@ -125,7 +144,10 @@ impl Snapshot {
                 ))
                 .help(ACCEPT)),
             Err(error) => Err(error.help("`glslrun test --update` replaces it")),
-        }
+        };
+        let of_other_kinds =
+            STORED.map(|own| self.path(own)).into_iter().filter(|own| *own != path);
+        Outcome::new(pass?, of_other_kinds.filter(|own| own.exists()).map(orphan).collect())
     }
 
     fn compare_text(&self, path: &Path, new: &str) -> Result<Option<Error>> {
@@ -147,11 +169,9 @@ impl Snapshot {
             .unified_diff()
             .context_radius(2)
             .to_string();
-        let mut lines: Vec<_> = diff.lines().take(SHOWN_DIFF_LINES + 1).collect();
-        lines.get_mut(SHOWN_DIFF_LINES).into_iter().for_each(|last| *last = "...");
         let error =
             Error::new(codes::EXPECTATION, format!("the result differs from `{}`", path.display()));
-        Ok(Some(error.note(format!("- is stored and + is new:\n{}", lines.join("\n")))))
+        Ok(Some(error.note(format!("- is stored and + is new:\n{}", shortened(&diff)))))
     }
 
     fn compare_image(
@@ -236,17 +256,11 @@ pub fn unused(roots: &[PathBuf], tests: &[Test]) -> Result<Vec<Diagnostic>> {
             && STORED.contains(&files::extension(path).as_str())
             && !is_leftover(path)
     };
-    let folders: Vec<_> = roots.iter().filter(|root| root.is_dir()).cloned().collect();
+    // The owners of a root's own snapshots lie above it, and were not read.
+    let has_owners = |root: &&PathBuf| root.is_dir() && !root.ends_with(FOLDER);
+    let folders: Vec<_> = roots.iter().filter(has_owners).cloned().collect();
     let orphans = walk::find(&folders, is_ours)?
         .into_iter()
         .filter(|path| !declared.contains(&path.with_extension("")));
-    let warning = |path: PathBuf| {
-        let mut warning = Diagnostic::plain(
-            codes::UNUSED_SNAPSHOT,
-            format!("no test uses the snapshot `{}`", path.display()),
-        );
-        warning.inner.severity = Severity::Warning;
-        warning
-    };
-    Ok(orphans.map(warning).collect())
+    Ok(orphans.map(orphan).collect())
 }

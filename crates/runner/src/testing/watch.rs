@@ -1,10 +1,10 @@
 //! `test --watch`: waits for a change in any file that a test could depend on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::{discover, roots, snapshot};
+use super::{directive, discover, roots, snapshot};
 use crate::cli::{args, walk};
 use crate::{Compiler, Source};
 
@@ -12,25 +12,30 @@ const INTERVAL: Duration = Duration::from_millis(250);
 
 pub struct Watcher<'a> {
     args: &'a args::Test,
-    /// What the tests include, which may lie outside their folders.
-    included: Vec<PathBuf>,
+    /// What the tests have included or named, which may lie outside their folders. A file that goes
+    /// missing stays here, so that its return is seen.
+    used: BTreeSet<PathBuf>,
     stamps: BTreeMap<PathBuf, Option<SystemTime>>,
 }
 
 impl<'a> Watcher<'a> {
+    pub fn new(args: &'a args::Test) -> Watcher<'a> {
+        let used = args.language.files().map(PathBuf::from).collect();
+        Watcher { args, used, stamps: BTreeMap::new() }
+    }
+
     /// Notes how the files are now.
-    pub fn new(args: &'a args::Test, compiler: &Compiler) -> Watcher<'a> {
-        let shaders = walk::find(&roots(args), walk::is_shader).unwrap_or_default();
-        let sources = shaders.iter().filter_map(|path| Source::read(path).ok());
-        let names = |source: Source| -> Vec<PathBuf> {
-            let front = discover::check(&source, compiler);
-            front.sources.files().map(|file| PathBuf::from(&*file.name)).collect()
-        };
-        let libraries = compiler.libraries.iter().map(|library| PathBuf::from(&library.name));
-        let including = sources.filter(|source| source.text.contains("include"));
-        let included = including.flat_map(names).chain(libraries).collect();
-        let watcher = Watcher { args, included, stamps: BTreeMap::new() };
-        Watcher { stamps: watcher.stamps(), ..watcher }
+    pub fn look(&mut self, compiler: &Compiler) {
+        for path in walk::find(&roots(self.args), walk::is_shader).unwrap_or_default() {
+            let Ok(source) = Source::read(&path) else { continue };
+            let directives = directive::find(&path, &source).into_iter().flat_map(|found| found.1);
+            self.used.extend(directives.flat_map(|directive| directive.files()));
+            if source.text.contains("include") {
+                let front = discover::check(&source, compiler);
+                self.used.extend(front.sources.files().map(|file| PathBuf::from(&*file.name)));
+            }
+        }
+        self.stamps = self.stamps();
     }
 
     /// When each file last changed. Those that runs write are left out.
@@ -46,10 +51,10 @@ impl<'a> Watcher<'a> {
             let stamp = path.metadata().and_then(|data| data.modified()).ok();
             (path, stamp)
         };
-        files.into_iter().chain(self.included.iter().cloned()).map(stamped).collect()
+        files.into_iter().chain(self.used.iter().cloned()).map(stamped).collect()
     }
 
-    pub fn wait(self) {
+    pub fn wait(&self) {
         while self.stamps() == self.stamps {
             std::thread::sleep(INTERVAL);
         }

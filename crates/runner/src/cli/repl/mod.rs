@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use glslrun_eval::builtins;
 use rustyline::completion::Completer;
@@ -22,7 +23,14 @@ use crate::{Compiler, Error, Inputs, Result};
 const HISTORY_FILE: &str = ".glslrun_history";
 const QUIT: [&str; 2] = [":quit", ":q"];
 
-/// Completes commands, built-ins and these words.
+/// Every type that some built-in function takes.
+static TYPES: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+    let overloads = builtins::functions().flat_map(|function| builtins::overloads(function.name));
+    let params = overloads.flat_map(|overload| &overload.signature.params);
+    params.map(|param| param.ty.innermost().to_string()).collect()
+});
+
+/// Completes commands, built-ins, types and these words.
 struct Assistant(Vec<String>);
 
 impl Assistant {
@@ -34,7 +42,7 @@ impl Assistant {
             _ => builtins::functions()
                 .map(|function| function.name)
                 .chain(builtins::variables().map(|variable| variable.name))
-                .chain(self.0.iter().map(String::as_str))
+                .chain(TYPES.iter().chain(&self.0).map(String::as_str))
                 .collect(),
         };
         let fitting = names.into_iter().filter(|name| name.starts_with(&line[start..]));
@@ -136,6 +144,7 @@ mod tests {
         assert_eq!(assistant.candidates("1 + bitfieldI"), (4, vec!["bitfieldInsert".into()]));
         assert_eq!(names("bitm"), ["bitmap"]);
         assert_eq!(names("gl_FragCoo"), ["gl_FragCoord"]);
+        assert_eq!(names("uve"), ["uvec2", "uvec3", "uvec4"]);
         assert_eq!(names(":bi"), ["binary"]);
         assert_eq!(names(":doc findL"), ["findLSB"]);
     }
