@@ -37,7 +37,6 @@ const COMMANDS: &[(&str, Handler)] = &[
     ("enable", |c, w| Ok(c.switch(w, true)?)),
     ("disable", |c, w| Ok(c.switch(w, false)?)),
     ("ortho", |c, w| Ok(c.ortho(w)?)),
-    ("draw rect patch", |_, _| Err(unsupported("drawing patches").into())),
     ("draw rect", |c, w| c.rectangle(w, 1)),
     ("draw instanced rect", |c, w| w.integer().map_err(Stop::from).and_then(|instances| c.rectangle(w, instances))),
     ("draw arrays", |c, w| c.arrays(w)),
@@ -133,6 +132,9 @@ impl Context<'_> {
 
     fn rectangle(&mut self, words: &mut Words, instances: u32) -> Result<(), Stop> {
         let (is_in_pixels, is_textured) = (words.eat("ortho"), words.eat("tex"));
+        if words.eat("patch") {
+            return Err(unsupported("drawing patches").into());
+        }
         let (mut rectangle, size) = (words.floats::<4>()?, self.target()?.0);
         if is_in_pixels {
             rectangle = [0, 1, 2, 3]
