@@ -61,8 +61,23 @@ pub(crate) fn quantize(x: Val, scalar: Scalar, bits: u32) -> Val {
     (clamped * scale(scalar, bits) + rounder).cast(scalar) - rounder.cast(scalar)
 }
 
+/// `x / largest` by multiplying, which is faster. For a field's largest value, and an `x` that is
+/// neither infinite nor near underflow, the bits are the same.
+pub(crate) fn divided(x: Val, largest: f64) -> Val {
+    if largest == 1.0 || x.e.is_half.get() {
+        return x / largest;
+    }
+    let [high, low] = reciprocal(largest).map(|part| x.e.float(part));
+    x.op(Name::Fma, &[high, x * low])
+}
+
+fn reciprocal(number: f64) -> [f32; 2] {
+    let high = (1.0 / number) as f32;
+    [high, (1.0 / number - f64::from(high)) as f32]
+}
+
 pub(crate) fn normalize(field: Val, bits: u32) -> Val {
-    let x = field.cast(Scalar::Int).to(Scalar::Float) / scale(field.scalar, bits);
+    let x = divided(field.cast(Scalar::Int).to(Scalar::Float), scale(field.scalar, bits));
     if field.scalar.is_signed() { x.max(-1) } else { x }
 }
 
@@ -206,5 +221,20 @@ impl Format {
             .chunk_by(|a, b| a.0 == b.0)
             .map(|word| any(word.iter().map(|field| field.1)))
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    /// Other powers of two only scale both sides.
+    #[test]
+    fn multiplying_divides_every_significand_exactly() {
+        for largest in [3u16, 127, 255, 1023, 32_767, 65_535] {
+            let [high, low] = super::reciprocal(largest.into());
+            for bits in 1f32.to_bits()..2f32.to_bits() {
+                let x = f32::from_bits(bits);
+                assert_eq!(x.mul_add(high, x * low), x / f32::from(largest));
+            }
+        }
     }
 }

@@ -11,7 +11,7 @@ use super::cube::{across_edge, onto_face, project_cube};
 use super::texel::{Color, LevelShape, candidates, position};
 use crate::builtins::{Lookup, difference};
 use crate::emit::{Origin, Val, Vals, all, any, dot, sum};
-use crate::format::Encoding;
+use crate::format::{Encoding, divided};
 use crate::rules;
 use crate::sites::Purpose;
 use crate::texture::{Channel, Filter, TextureBinding, Wrap};
@@ -352,8 +352,9 @@ impl<'e> Lowerer<'e> {
                 })
                 .collect()
         });
-        unscaled
-            .map_or(blended[0], |(_, divisors)| [0, 1, 2, 3].map(|n| blended[0][n] / divisors[n]))
+        unscaled.map_or(blended[0], |(_, divisors)| {
+            [0, 1, 2, 3].map(|n| divided(blended[0][n], divisors[n]))
+        })
     }
 
     /// The texels around a point, with x changing fastest. Past a cube's corner there is none, and

@@ -14,7 +14,7 @@ use crate::types::{Scalar, Type};
 /// A variable with more scalars than this lives in memory.
 const MOST_IN_REGISTERS: u64 = 256;
 /// The same for one that is indexed dynamically, which in registers takes a select for each scalar.
-pub(super) const MOST_SELECTED: u64 = 32;
+pub(super) const MOST_SELECTED: u64 = 9;
 /// Each scalar of a variable with no more than this has its own origin while it is unwritten.
 const MOST_NAMED: u64 = 16;
 

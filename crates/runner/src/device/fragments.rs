@@ -1,5 +1,6 @@
 //! Gathers fragments into batches of quads, shades them, and writes their colours.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use glslrun_vm::Mask;
@@ -88,12 +89,13 @@ impl Setup<'_> {
 }
 
 impl<'a> Painter<'a, '_> {
-    /// Where each pixel of a quad is in the band.
+    /// Where each pixel of a quad is in the band. One that is outside gets some other pixel's place.
     #[inline(always)]
     fn places(&self, quad: &Quad) -> [usize; 4] {
         let width = self.setup.assembly.viewport.0[0] as usize;
         let first = (quad.y - self.band.rows.start) as usize * width + quad.x as usize;
-        [first, first + 1, first + width, first + width + 1]
+        let last = self.band.rows.len() * width - 1;
+        per_corner(|n| last.min(first + [0, 1, width, width + 1][n]))
     }
 
     /// Leaves the quad with the pixels that are nearer than what was drawn.
@@ -102,12 +104,11 @@ impl<'a> Painter<'a, '_> {
         let places = self.places(quad);
         let Some(stored) = &mut self.band.depths else { return };
         for corner in 0..4 {
-            let depth = depths[corner].clamp(0.0, 1.0);
-            if quad.covers(corner) && depth < stored[places[corner]] {
-                stored[places[corner]] = depth;
-            } else {
-                quad.coverage &= !(1 << corner);
-            }
+            let (depth, stored) = (depths[corner].clamp(0.0, 1.0), &mut stored[places[corner]]);
+            let passes = quad.covers(corner) & (depth < *stored);
+            *stored =
+                f32::from_bits(select_unpredictable(passes, depth.to_bits(), stored.to_bits()));
+            quad.coverage &= !(u8::from(!passes) << corner);
         }
     }
 
@@ -127,51 +128,54 @@ impl<'a> Painter<'a, '_> {
         let rows = (primitive.rows.start & !1).max(self.band.rows.start)
             ..primitive.rows.end.min(self.band.rows.end);
         let columns = primitive.columns.start & !1..primitive.columns.end;
+        let is_plain = clip_distances.is_empty() && !tests_depth_early;
         // Fragments that write to memory go row by row, whatever the size of a batch.
-        let side = if kernel.writes() {
-            2
-        } else {
-            (rows.len().max(columns.len()) as u32).next_power_of_two().clamp(2, TILE)
-        };
-        let (offsets, is_plain) =
-            (&QUADS[..(side * side / 4) as usize], clip_distances.is_empty() && !tests_depth_early);
-        for top in rows.clone().step_by(side as usize) {
-            for left in columns.clone().step_by(side as usize) {
-                let whole = primitive
-                    .covers_block([left, top], side)
-                    .filter(|&all| !all || top + side <= rows.end);
-                let quads = offsets.iter().map(|[x, y]| Quad {
+        if kernel.writes() || rows.len().min(columns.len()) < TILE as usize / 2 {
+            for y in rows.step_by(2) {
+                for x in columns.clone().step_by(2) {
+                    let coverage = primitive.coverage(x, y);
+                    self.add(worker, Quad { primitive, x, y, coverage }, is_plain)?;
+                }
+            }
+            return Ok(());
+        }
+        for top in rows.clone().step_by(TILE as usize) {
+            for left in columns.clone().step_by(TILE as usize) {
+                let quads = QUADS.iter().map(|[x, y]| Quad {
                     primitive,
                     x: left + x,
                     y: top + y,
                     coverage: 0xf,
                 });
-                if whole == Some(true)
-                    && is_plain
-                    && self.waiting.len() + offsets.len() <= kernel.units
-                {
-                    self.waiting.extend(quads);
-                    self.shade_if_full(worker)?;
-                    continue;
-                }
-                for mut quad in quads
-                    .take_while(|_| whole != Some(false))
-                    .filter(|quad| quad.y < rows.end && quad.x < columns.end)
-                {
-                    if whole.is_none() {
-                        quad.coverage = primitive.coverage(quad.x, quad.y);
-                    }
-                    if quad.coverage != 0 && !is_plain {
-                        self.cull(&mut quad);
-                    }
-                    if quad.coverage != 0 {
-                        self.waiting.push(quad);
+                let fits =
+                    top + TILE <= rows.end && self.waiting.len() + QUADS.len() <= kernel.units;
+                match primitive.covers_block([left, top], TILE) {
+                    Some(false) => {}
+                    Some(true) if is_plain && fits => {
+                        self.waiting.extend(quads);
                         self.shade_if_full(worker)?;
+                    }
+                    _ => {
+                        for quad in quads.filter(|quad| quad.y < rows.end && quad.x < columns.end) {
+                            let coverage = primitive.coverage(quad.x, quad.y);
+                            self.add(worker, Quad { coverage, ..quad }, is_plain)?;
+                        }
                     }
                 }
             }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn add(&mut self, worker: &mut Worker, mut quad: Quad<'a>, is_plain: bool) -> Result<(), Halt> {
+        if !is_plain && quad.coverage != 0 {
+            self.cull(&mut quad);
+        }
+        // Whether a quad is covered is too hard to predict for a branch.
+        self.waiting.push(quad);
+        self.waiting.truncate(self.waiting.len() - usize::from(quad.coverage == 0));
+        self.shade_if_full(worker)
     }
 
     #[inline(always)]
@@ -233,18 +237,24 @@ impl<'a> Painter<'a, '_> {
             }
         }
         let (width, top) = (assembly.viewport.0[0] as usize, self.band.rows.start);
+        let is_full = quads.iter().fold(0xf, |all, quad| all & quad.coverage) == 0xf;
         for ((texels, size), outputs) in self.band.colors.iter_mut().zip(&kernel.lowered.colors) {
             for (word, output) in outputs.clone().unwrap_or_default().enumerate() {
-                for (quad, values) in quads.iter().zip(ports.output(output).as_chunks::<4>().0) {
-                    let first = (quad.y - top) as usize * width + quad.x as usize;
-                    if quad.coverage == 0xf && *size == 1 {
-                        texels[first..][..2].copy_from_slice(&values[..2]);
-                        texels[first + width..][..2].copy_from_slice(&values[2..]);
-                        continue;
+                let (quads, last) =
+                    (quads.iter().zip(ports.output(output).as_chunks::<4>().0), texels.len() - 1);
+                let first = |quad: &Quad| (quad.y - top) as usize * width + quad.x as usize;
+                if is_full && *size == 1 {
+                    for (quad, values) in quads {
+                        let both = &mut texels[first(quad)..][..width + 2];
+                        both[..2].copy_from_slice(&values[..2]);
+                        both[width..].copy_from_slice(&values[2..]);
                     }
-                    for corner in (0..4).filter(|&corner| quad.covers(corner)) {
-                        texels[(first + (corner & 1) + (corner >> 1) * width) * *size + word] =
-                            values[corner];
+                    continue;
+                }
+                for (quad, values) in quads {
+                    for (corner, step) in [0, 1, width, width + 1].into_iter().enumerate() {
+                        let texel = &mut texels[last.min((first(quad) + step) * *size + word)];
+                        *texel = select_unpredictable(quad.covers(corner), values[corner], *texel);
                     }
                 }
             }
