@@ -9,6 +9,8 @@ pub struct Unit {
     /// The `#version` line, or else the first token.
     pub start: Span,
     pub items: Vec<Item>,
+    /// No tree in it has many more levels than this.
+    pub depth: usize,
     /// A snippet's last expression.
     pub value: Option<Expr>,
     /// Names that an error was already given for, or whose declaration may have been lost to one.

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashSet;
 
-use crate::{Extension, Span};
+use crate::{Extension, SourceMap, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -190,6 +190,10 @@ impl Diagnostics {
         self.errors >= crate::limits::ERRORS
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.list.iter()
+    }
+
     pub fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
         self.list.iter().filter(|diagnostic| diagnostic.severity == Severity::Error)
     }
@@ -207,11 +211,15 @@ impl Diagnostics {
         self.errors().any(|error| error.code.fault == Fault::Ours)
     }
 
-    /// All of them in source order, without repeats.
-    pub fn into_sorted(mut self) -> Vec<Diagnostic> {
+    /// All of them in source order, without repeats, even of a file that is included twice.
+    pub fn into_sorted(mut self, sources: &SourceMap) -> Vec<Diagnostic> {
         self.list.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
         let mut seen = FxHashSet::default();
-        self.list.retain(|d| seen.insert((d.span.map(|span| span.start), d.message.clone())));
+        let place = |span: Span| {
+            let file = sources.file_of(span);
+            (&file.name, file.text.len(), span.start.saturating_sub(file.start))
+        };
+        self.list.retain(|d| seen.insert((d.span.map(place), d.message.clone())));
         self.list
     }
 }

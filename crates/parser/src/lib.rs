@@ -19,6 +19,7 @@ pub mod limits;
 mod literal;
 mod preprocess;
 mod source;
+mod stack;
 mod stage;
 mod version;
 
@@ -32,5 +33,6 @@ pub use preprocess::{
 };
 pub use smol_str::SmolStr;
 pub use source::{FileId, Position, SourceFile, SourceMap, Span};
+pub use stack::with_stack_for;
 pub use stage::{Stage, StageSet};
 pub use version::{Profile, UnknownVersion, Version, VersionSet};

@@ -5,7 +5,9 @@ pub const SOURCE_BYTES: usize = 32 << 20;
 pub const INCLUDE_DEPTH: usize = 64;
 pub const INCLUSIONS: usize = 10_000;
 /// Tokens of one source, counting those that macro expansion makes on the way.
-pub const TOKENS: usize = 6_000_000;
+pub const TOKENS: usize = 4_000_000;
+/// Statements, declarations and blocks of one source. Each takes many times a token's memory.
+pub const STATEMENTS: usize = 1_000_000;
 /// Macro calls in the arguments of macro calls, and parentheses in `#if`.
 pub const MACRO_DEPTH: usize = 256;
 /// The depth of the syntax tree. Each operator of a chain counts as a level.

@@ -12,6 +12,8 @@ use crate::{Compiler, Diagnostic, Error, Fault, Result, Source, codes};
 
 /// Mending one error can bring another to light.
 const FIX_ROUNDS: usize = 4;
+/// A larger shader is not shared among threads, each of which would hold its trees.
+const SHARED_BYTES: usize = 1 << 20;
 const SHOWN_REASONS: usize = 12;
 /// Each with its name in a sentence, and the version that it is tried with.
 const PLATFORMS: [(&str, &str, Api, &str); 3] = [
@@ -91,7 +93,7 @@ fn mend(source: &Source, errors: &[Diagnostic]) -> Option<(Source, Vec<String>)>
     {
         fixes.extend((!fixes.contains(&fix)).then_some(fix));
     }
-    let text = source.text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = &source.text;
     let own = |span: Span| {
         Some(sources.file_of(span))
             .filter(|file| file.name == source.name && span.macro_origin().is_none())
@@ -158,6 +160,14 @@ impl Compiler {
     /// ```
     pub fn compat(&self, source: &Source) -> Result<Compatibility> {
         let stage = source.find_stage(self.stage)?.inner();
+        // Whatever keeps glslrun from deciding would do so again for each target.
+        let mut as_written = Front::default();
+        as_written.add(self, &Request::new(source, stage, self));
+        if as_written.diagnostics.gave_up() {
+            return Err(as_written.finish(self).err().expect("giving up is an error"));
+        }
+        let at_a_time = if as_written.sources.size() > SHARED_BYTES { usize::MAX } else { 1 };
+        drop(as_written);
         let errors = |source: &Source, verdict: &Verdict| -> Result<Vec<Diagnostic>> {
             let request = Request {
                 api: Some(verdict.api),
@@ -198,6 +208,7 @@ impl Compiler {
             path: source.name.clone(),
             verdicts: targets()
                 .into_par_iter()
+                .with_min_len(at_a_time)
                 .map(judge)
                 .collect::<Vec<_>>()
                 .into_iter()

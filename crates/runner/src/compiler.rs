@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use glslrun_eval::Specialization;
 use glslrun_eval::link::Completeness;
+use glslrun_eval::{Module, Specialization};
 use glslrun_parser::Form;
 
 use crate::front::{Front, Part, Request};
@@ -184,7 +184,10 @@ impl Compiler {
         for source in sources {
             front.add(self, &Request::new(source, source.find_stage(self.stage)?.inner(), self));
         }
-        Ok(front)
+        // One shader that only Vulkan accepts makes it a program for Vulkan.
+        let is_mixed =
+            !self.is_vulkan && sources.len() > 1 && front.modules.iter().any(Module::is_vulkan);
+        if is_mixed { self.clone().vulkan().front(sources) } else { Ok(front) }
     }
 
     pub(crate) fn build(

@@ -3,18 +3,17 @@
 use std::sync::Arc;
 
 use glslrun_eval::link::{self, Completeness};
-use glslrun_eval::{Mode, Module};
+use glslrun_eval::{Mode, Module, codes as eval_codes};
+use glslrun_parser::ast::Unit;
 use glslrun_parser::limits::SOURCE_BYTES;
 use glslrun_parser::{
-    self as parser, Diagnostics, Extension, ExtensionSet, Form, Includes, Macros, Preprocessor,
-    Profile, Settings, Severity, SourceMap, Span, Stage, Version,
+    self as parser, Diagnostics, Extension, ExtensionSet, Form, Macros, Preprocessor, Profile,
+    Settings, Severity, SourceMap, Span, Stage, Version, with_stack_for,
 };
 
 use crate::allow::Allowances;
 use crate::{Compiler, Diagnostic, Outcome, Result, Source, codes, shadertoy};
 
-/// Enough for a syntax tree as deep as the parser allows, even in a debug build.
-const STACK_BYTES: usize = 192 << 20;
 /// What a source without `#version` is tried as, in this order.
 const GUESSES: [&str; 6] = ["460", "460compatibility", "330compatibility", "110", "320es", "100"];
 /// What drivers take it for.
@@ -59,11 +58,11 @@ impl<'s> Request<'s> {
         }
     }
 
-    fn last(&self) -> &Part<'s> {
+    pub fn last(&self) -> &Part<'s> {
         self.parts.last().expect("a request has a part")
     }
 
-    fn is_snippet(&self) -> bool {
+    pub fn is_snippet(&self) -> bool {
         self.last().form == Form::Snippet
     }
 }
@@ -74,41 +73,62 @@ pub(crate) struct Front {
     pub sources: SourceMap,
     pub modules: Vec<Module>,
     pub diagnostics: Diagnostics,
+    /// That of the deepest tree in the modules.
+    depth: usize,
 }
 
 pub(crate) fn profile(key: &str) -> Profile {
     key.parse().expect("the version exists")
 }
 
-/// Runs `work` where deep trees cannot overflow the stack, whatever thread this is.
-pub(crate) fn on_large_stack<R>(work: impl FnOnce() -> R) -> R {
-    stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, work)
-}
-
 impl Front {
     pub fn add(&mut self, compiler: &Compiler, request: &Request) {
-        let source = request.last().source;
-        let is_open = request.profile.is_none()
-            && !request.is_snippet()
-            && parser::version_line(&source.text).is_none();
-        on_large_stack(|| {
-            match request.stage == Stage::Fragment
-                && !request.is_snippet()
-                && shadertoy::is_shadertoy(source)
-            {
-                true => self.add_shadertoy(compiler, request),
-                false if is_open => self.add_guessing(compiler, request),
-                false => self.add_in_any_api(
-                    compiler,
-                    request,
-                    request.profile.unwrap_or(Profile::core(Version::NEWEST)),
-                ),
+        with_stack_for(self.depth, || {
+            let (before, source) = (self.diagnostics.iter().count(), request.last().source);
+            if request.stage != Stage::Fragment {
+                self.add_plain(compiler, request);
+            } else if !request.is_snippet() && shadertoy::is_tab(source) {
+                self.add_shadertoy(compiler, request);
+            } else {
+                self.add_plain_or_common(compiler, request);
+            }
+            if !request.overrides_version {
+                self.blame_missing_extension(before);
             }
         });
     }
 
+    pub(crate) fn add_plain(&mut self, compiler: &Compiler, request: &Request) {
+        let is_open = request.profile.is_none()
+            && !request.is_snippet()
+            && parser::version_line(&request.last().source.text).is_none();
+        let profile = request.profile.unwrap_or(Profile::core(Version::NEWEST));
+        match is_open {
+            true => self.add_guessing(compiler, request),
+            false => self.add_in_any_api(compiler, request, profile),
+        }
+    }
+
+    /// A name or a form that glslrun does not know may come from an extension that it lacks.
+    fn blame_missing_extension(&mut self, skipped: usize) {
+        let own = || self.diagnostics.iter().skip(skipped);
+        let unknown = [eval_codes::UNDECLARED, eval_codes::LAYOUT, parser::codes::SYNTAX];
+        let missing = own()
+            .filter(|warning| warning.code == parser::codes::EXTENSION)
+            .filter_map(|warning| Some((warning.span?, self.sources.text(warning.span?))))
+            .find(|(_, name)| {
+                Extension::is_registered(name) && Extension::from_name(name).is_none()
+            });
+        let has_unknown = own().any(|d| d.severity == Severity::Error && unknown.contains(&d.code));
+        if let Some((span, name)) = missing.filter(|_| has_unknown && !self.diagnostics.gave_up()) {
+            let message =
+                format!("with `{name}`, the shader may be valid despite the errors below");
+            self.diagnostics.error(parser::codes::UNSUPPORTED, span, message);
+        }
+    }
+
     /// The first of some attempts that adds no error, or else the one that adds the fewest.
-    fn best<T>(
+    pub(crate) fn best<T>(
         &self,
         choices: impl IntoIterator<Item = T>,
         attempt: impl Fn(&mut Front, &T),
@@ -155,53 +175,6 @@ impl Front {
         *self = front;
     }
 
-    /// Surrounds `mainImage` as Shadertoy does. Libraries, or else a file `common.glsl` beside it,
-    /// stand for the Common tab.
-    fn add_shadertoy(&mut self, compiler: &Compiler, request: &Request) {
-        let source = request.last().source;
-        let beside = shadertoy::COMMON_FILES
-            .iter()
-            .filter(|name| compiler.libraries.is_empty() && !source.text.contains(**name));
-        let beside = beside.into_iter().find_map(|name| {
-            compiler.includes().open(&format!("./{name}"), true, &source.name).ok()
-        });
-        let beside = beside
-            .map(|file| Source::new(file.name.replace("/./", "/"), file.text))
-            .filter(|file| !shadertoy::is_shadertoy(file));
-        let own: Vec<_> = compiler.libraries.iter().chain(&beside).chain([source]).collect();
-        let words: Vec<_> = own.iter().flat_map(|source| parser::words(&source.text)).collect();
-        let declared = parser::version_line(&source.text)
-            .and_then(Result::ok)
-            .filter(|_| !request.overrides_version);
-        let profiles = declared
-            .or(request.profile)
-            .map_or(shadertoy::GUESSES.map(profile).into(), |known| vec![known]);
-        let attempt = |front: &mut Front, &(profile, cubes): &(Profile, [bool; 4])| {
-            let [prelude, main] = shadertoy::surroundings(&words, cubes);
-            let parts = [&prelude].into_iter().chain(own.iter().copied()).chain([&main]);
-            let parts = parts.map(|source| Part { source, form: Form::Shader }).collect();
-            front.add_as(compiler, &Request { parts, ..request.clone() }, profile);
-        };
-        // Only the shader's use of a channel tells what is bound to it.
-        let is_possible = |set: &usize| {
-            (0..4).all(|n| set >> n & 1 == 0 || words.contains(&shadertoy::CHANNELS[n]))
-        };
-        let cubes = (0..16).filter(is_possible).map(|set| [0, 1, 2, 3].map(|n| set >> n & 1 != 0));
-        let (front, (profile, _)) = self.best(
-            profiles.iter().flat_map(|&profile| cubes.clone().map(move |cubes| (profile, cubes))),
-            attempt,
-        );
-        *self = front;
-        let common =
-            beside.as_ref().map(|file| format!(", after `{}`", file.name)).unwrap_or_default();
-        if profiles.len() > 1 || beside.is_some() {
-            let message =
-                format!("`{}` is read as a Shadertoy shader in {profile}{common}", source.name);
-            self.diagnostics.warning(codes::GUESSED_VERSION, None, message).severity =
-                Severity::Note;
-        }
-    }
-
     /// Tries Vulkan if OpenGL refuses something that only Vulkan has.
     fn add_in_any_api(&mut self, compiler: &Compiler, request: &Request, profile: Profile) {
         let before = request.api.is_none().then(|| self.clone());
@@ -221,12 +194,29 @@ impl Front {
         }
     }
 
-    fn add_as(&mut self, compiler: &Compiler, request: &Request, profile: Profile) {
-        let Front { sources, modules, diagnostics } = self;
+    pub(crate) fn add_as(&mut self, compiler: &Compiler, request: &Request, profile: Profile) {
+        let mut units = Vec::new();
+        let is_whole = self.parse(compiler, request, profile, &mut units).is_some();
+        self.depth = units.iter().map(|unit| unit.depth).fold(self.depth, usize::max);
+        with_stack_for(self.depth, move || {
+            if is_whole && !self.diagnostics.gave_up() {
+                self.check(compiler, request, &units);
+            }
+        });
+    }
+
+    /// Adds a unit for each part. `None` if one could not be read to its end.
+    fn parse(
+        &mut self,
+        compiler: &Compiler,
+        request: &Request,
+        profile: Profile,
+        units: &mut Vec<Unit>,
+    ) -> Option<()> {
+        let Front { sources, diagnostics, .. } = self;
         let (includes, mut extensions) = (compiler.includes(), request.extensions);
         extensions.set(Extension::KHR_vulkan_glsl, request.api == Some(Api::Vulkan));
-        let (mut macros, mut units, definitions) =
-            (Macros::default(), Vec::new(), compiler.definitions());
+        let (mut macros, definitions) = (Macros::default(), compiler.definitions());
         let defined = definitions.as_ref().map(|source| Part { source, form: Form::Shader });
         for (index, part) in defined.iter().chain(&request.parts).enumerate() {
             if sources.size() + part.source.text.len() > SOURCE_BYTES {
@@ -235,7 +225,7 @@ impl Front {
                     None,
                     format!("the sources are larger than {} MiB", SOURCE_BYTES >> 20),
                 );
-                return;
+                return None;
             }
             let file = sources.add(&part.source.name, &part.source.text, None);
             if compiler.lints && part.source.has_byte_order_mark {
@@ -255,18 +245,15 @@ impl Front {
             };
             let preprocessor =
                 Preprocessor { sources, includes: &includes, macros: &mut macros, diagnostics };
-            let Some(unit) = preprocessor
-                .run(file, settings)
-                .and_then(|text| parser::parse(text, part.form, diagnostics))
-            else {
-                return;
-            };
+            let unit = parser::parse(preprocessor.run(file, settings)?, part.form, diagnostics)?;
             extensions = unit.dialect.extensions;
             units.extend((index >= usize::from(defined.is_some())).then_some(unit));
         }
-        if diagnostics.gave_up() {
-            return;
-        }
+        Some(())
+    }
+
+    fn check(&mut self, compiler: &Compiler, request: &Request, units: &[Unit]) {
+        let Front { modules, diagnostics, .. } = self;
         let at = modules.partition_point(|module| module.stage < request.stage);
         if modules.get(at).is_none_or(|module| module.stage != request.stage) {
             modules.insert(at, Module::new(request.stage));
@@ -278,18 +265,20 @@ impl Front {
             heeds_precision: compiler.has_16_bit_mediump,
             specializations: &compiler.specializations,
         };
-        glslrun_eval::check(&mut modules[at], &units, mode, diagnostics);
+        glslrun_eval::check(&mut modules[at], units, mode, diagnostics);
     }
 
     pub fn link(&mut self, completeness: Completeness) {
         if !self.diagnostics.has_errors() {
-            on_large_stack(|| link::link(&mut self.modules, completeness, &mut self.diagnostics));
+            with_stack_for(self.depth, || {
+                link::link(&mut self.modules, completeness, &mut self.diagnostics)
+            });
         }
     }
 
     pub fn finish(mut self, compiler: &Compiler) -> Result<Outcome<(Vec<Module>, Arc<SourceMap>)>> {
         if compiler.lints && !self.diagnostics.has_errors() {
-            on_large_stack(|| {
+            with_stack_for(self.depth, || {
                 self.modules.iter().for_each(|module| {
                     glslrun_eval::warn_of_undefined_constants(module, &mut self.diagnostics)
                 })
@@ -299,7 +288,7 @@ impl Front {
             (Allowances::new(&compiler.allowed, &self.sources), Arc::new(self.sources));
         let all = self
             .diagnostics
-            .into_sorted()
+            .into_sorted(&sources)
             .into_iter()
             .map(|inner| Diagnostic::new(inner, &sources));
         let diagnostics = all

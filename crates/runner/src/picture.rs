@@ -6,7 +6,7 @@ use std::path::Path;
 
 use glslrun_eval::format::{Encoding, Format};
 use glslrun_eval::{Scalar, Type};
-use image::{DynamicImage, ImageBuffer, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use crate::{Error, Result, Value, codes, files, limits};
 
@@ -49,22 +49,28 @@ impl Image {
     pub fn read(path: impl AsRef<Path>) -> Result<Image> {
         let path = path.as_ref();
         let bytes = files::read(path, limits::DATA_BYTES)?;
-        let reader = || {
-            ImageReader::new(io::Cursor::new(&bytes))
-                .with_guessed_format()
-                .map_err(|error| Error::file("read", path, error))
+        let unreadable = |error| match error {
+            ImageError::Unsupported(_) => {
+                Error::file("read", path, error).help("glslrun reads PNG, JPEG and EXR images")
+            }
+            _ => Error::file("read", path, error),
         };
-        let (width, height) =
-            reader()?.into_dimensions().map_err(|error| Error::file("read", path, error))?;
-        check_size(width, height, Format::RGBA8)?;
-        let mut reader = reader()?;
+        let mut reader = ImageReader::new(io::Cursor::new(&bytes))
+            .with_guessed_format()
+            .map_err(|error| Error::file("read", path, error))?;
         reader.no_limits();
-        let mut decoded = reader.decode().map_err(|error| Error::file("read", path, error))?;
+        let mut decoder = reader.into_decoder().map_err(unreadable)?;
+        let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+        let has_bytes = color.bytes_per_pixel() == color.channel_count();
+        check_size(width, height, if has_bytes { Format::RGBA8 } else { Format::RGBA32F })?;
+        let orientation = decoder.orientation().map_err(unreadable)?;
+        let mut decoded = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
+        decoded.apply_orientation(orientation);
+        let (width, height) = (decoded.width(), decoded.height());
         decoded.apply_orientation(image::metadata::Orientation::FlipVertical);
-        if decoded.color().bytes_per_pixel() == decoded.color().channel_count() {
+        if has_bytes {
             return Image::from_rgba8(width, height, &decoded.into_rgba8());
         }
-        check_size(width, height, Format::RGBA32F)?;
         Image::from_rgba32f(width, height, &decoded.into_rgba32f())
     }
 

@@ -1,10 +1,16 @@
 //! What Shadertoy and glslViewer give a shader without being asked.
 
-use crate::Source;
+use glslrun_eval::codes::{REDECLARED, UNDECLARED};
+use glslrun_parser::{self as parser, Code, Form, Includes, Profile, Severity, Span};
 
-/// What a shader with `mainImage` is tried as, in this order, if nothing gives its version.
-pub const GUESSES: [&str; 3] = ["300es", "460", "100"];
-pub const COMMON_FILES: [&str; 2] = ["common.glsl", "Common.glsl"];
+use crate::front::{Front, Part, Request, profile};
+use crate::{Compiler, Source, codes};
+
+/// What a tab is tried as, in this order, if nothing gives its version.
+const GUESSES: [&str; 4] = ["300es", "460", "100", "460compatibility"];
+const COMMON_FILES: [&str; 2] = ["common.glsl", "Common.glsl"];
+/// What the site calls in the tabs other than Common. Only the first is run.
+const ENTRIES: [&str; 3] = ["mainImage", "mainSound", "mainCubemap"];
 pub const CHANNELS: [&str; 4] = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
 
 /// What an input holds unless the caller sets it.
@@ -49,6 +55,9 @@ precision highp float;
 precision highp int;
 precision highp sampler2D;
 precision highp samplerCube;
+#if __VERSION__ >= 300
+precision highp sampler3D;
+#endif
 #endif
 ";
 
@@ -62,40 +71,162 @@ out vec4 shadertoy_color;
 void main() { vec4 shadertoy_result; mainImage(shadertoy_result, gl_FragCoord.xy); shadertoy_color = vec4(shadertoy_result.rgb, 1.0); }
 ";
 
-pub fn is_shadertoy(source: &Source) -> bool {
-    let words = if source.text.contains("mainImage") {
-        glslrun_parser::words(&source.text)
-    } else {
-        Vec::new()
-    };
-    let defines = |name| words.windows(2).any(|pair| pair == ["void", name]);
-    words.contains(&"mainImage") && !defines("main")
+/// Whether it has one of these functions, and no `main`.
+fn is_entered_by(source: &Source, entries: &[&str]) -> bool {
+    entries.iter().any(|entry| source.text.contains(entry))
+        && parser::words(&source.text).iter().any(|word| entries.contains(word))
+        && !has_main(source)
 }
 
-/// The inputs that `words` do not declare themselves, and the `main` that calls `mainImage`.
-/// `cubes` says which channels are cube maps.
-pub fn surroundings(words: &[&str], cubes: [bool; 4]) -> [Source; 2] {
-    let channels = CHANNELS
-        .into_iter()
-        .zip(cubes)
-        .map(|(name, is_cube)| (name, if is_cube { "samplerCube" } else { "sampler2D" }));
-    let inputs = INPUTS
-        .iter()
-        .map(|row| (row.0, row.1))
-        .filter(|(name, _)| name.starts_with('i'))
-        .chain(channels);
-    let is_declared = |name: &str| {
-        let declares = |before: &[&str]| {
-            before[2] == "define"
-                || before[1] == "uniform"
-                || before[0] == "uniform" && before[1].ends_with('p')
-        };
-        [&["", ""], words].concat().windows(4).any(|four| four[3] == name && declares(&four[..3]))
-    };
-    let declarations = inputs.filter(|(name, _)| !is_declared(name)).map(|(name, ty)| {
-        let (element, size) = ty.split_at(ty.find('[').unwrap_or(ty.len()));
-        format!("uniform {element} {name}{size};\n")
+fn has_main(source: &Source) -> bool {
+    parser::words(&source.text).windows(2).any(|pair| pair == ["void", "main"])
+}
+
+/// Whether it is a tab that draws a picture.
+pub fn is_shadertoy(source: &Source) -> bool {
+    is_entered_by(source, &ENTRIES[..1])
+}
+
+/// Whether it is any tab but Common.
+pub fn is_tab(source: &Source) -> bool {
+    is_entered_by(source, &ENTRIES)
+}
+
+/// The names and types of what the site declares. `cubes` has a bit for each cube map's channel.
+fn inputs(cubes: usize) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let channels = CHANNELS.into_iter().enumerate().map(move |(n, name)| {
+        (name, if cubes >> n & 1 != 0 { "samplerCube" } else { "sampler2D" })
     });
-    let prelude = PRELUDE.to_owned() + &declarations.collect::<String>();
-    [Source::new("<shadertoy inputs>", prelude), Source::new("<shadertoy main>", MAIN)]
+    INPUTS.iter().map(|row| (row.0, row.1)).filter(|row| row.0.starts_with('i')).chain(channels)
+}
+
+/// One way to read a tab.
+#[derive(Clone, Copy)]
+struct Reading<'a> {
+    profile: Profile,
+    common: Option<&'a Source>,
+    cubes: usize,
+    /// The inputs that the shader declares itself.
+    own: &'a [&'a str],
+}
+
+impl Reading<'_> {
+    fn prelude(&self, compiler: &Compiler) -> Source {
+        let is_defined = |name| compiler.defines.iter().any(|define| define.0 == name);
+        let missing =
+            inputs(self.cubes).filter(|row| !self.own.contains(&row.0) && !is_defined(row.0));
+        let declarations = missing.map(|(name, ty)| {
+            let (element, size) = ty.split_at(ty.find('[').unwrap_or(ty.len()));
+            format!("uniform {element} {name}{size};\n")
+        });
+        Source::new("<shadertoy inputs>", PRELUDE.to_owned() + &declarations.collect::<String>())
+    }
+}
+
+/// The file beside a tab that stands for its Common tab, unless the tab includes it.
+fn common_beside(compiler: &Compiler, source: &Source) -> Option<Source> {
+    let includes = |name: &str| {
+        source.text.lines().any(|line| line.trim_start().starts_with('#') && line.contains(name))
+    };
+    let open = |name| compiler.includes().open(&format!("./{name}"), true, &source.name).ok();
+    let file = COMMON_FILES.into_iter().filter(|name| !includes(name)).find_map(open)?;
+    let name = file.name.trim_start_matches("./").replace("/./", "/");
+    Some(Source::new(name, file.text)).filter(|file| !is_tab(file) && !has_main(file))
+}
+
+impl Front {
+    /// The inputs that errors of one kind are about, with where each error is.
+    fn inputs_in<'f>(&'f self, code: &'f Code) -> impl Iterator<Item = (&'static str, Span)> + 'f {
+        let spans = self.diagnostics.errors().filter(move |error| error.code == code);
+        spans.filter_map(|error| error.span).flat_map(|span| {
+            // Text that came out of a macro has the span of the macro's use.
+            let start = span.macro_origin().unwrap_or(span);
+            let file = self.sources.file_of(start);
+            let rest = &file.text[file.range(start).start..];
+            let word = rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
+            inputs(0).find(|row| Some(row.0) == word).map(|row| (row.0, span))
+        })
+    }
+
+    /// A library that uses Shadertoy's inputs without declaring them is a Common tab.
+    pub(crate) fn add_plain_or_common(&mut self, compiler: &Compiler, request: &Request) {
+        let (before, last) = (self.clone(), request.last().source);
+        self.add_plain(compiler, request);
+        let is_in_library =
+            |(_, span)| !request.is_snippet() || self.sources.file_of(span).name != last.name;
+        if self.inputs_in(UNDECLARED).any(is_in_library)
+            && request.parts.iter().all(|part| !has_main(part.source))
+        {
+            *self = before;
+            self.add_shadertoy(compiler, request);
+        }
+    }
+
+    /// Surrounds a tab as Shadertoy does. Libraries, or else a file `common.glsl` beside it, stand
+    /// for the Common tab.
+    pub(crate) fn add_shadertoy(&mut self, compiler: &Compiler, request: &Request) {
+        let source = request.last().source;
+        let takes_common = !request.is_snippet() && is_tab(source);
+        let libraries = if takes_common { &compiler.libraries[..] } else { &[] };
+        let beside = (takes_common && libraries.is_empty())
+            .then(|| common_beside(compiler, source))
+            .flatten();
+        let main =
+            (takes_common && is_shadertoy(source)).then(|| Source::new("<shadertoy main>", MAIN));
+        let declared =
+            request.parts.iter().find_map(|part| parser::version_line(&part.source.text)?.ok());
+        let of_snippet = request.is_snippet().then(|| profile("460"));
+        let known =
+            declared.filter(|_| !request.overrides_version).or(request.profile).or(of_snippet);
+        let profiles = known.map_or(GUESSES.map(profile).into(), |known| vec![known]);
+        let attempt = |front: &mut Front, reading: &Reading| {
+            let (prelude, part) =
+                (reading.prelude(compiler), |source| Part { source, form: Form::Shader });
+            let earlier = [&prelude].into_iter().chain(libraries).chain(reading.common).map(part);
+            let parts = earlier.chain(request.parts.iter().cloned()).chain(main.iter().map(part));
+            front.add_as(
+                compiler,
+                &Request { parts: parts.collect(), ..request.clone() },
+                reading.profile,
+            );
+        };
+        let usual = Reading { profile: profiles[0], common: beside.as_ref(), cubes: 0, own: &[] };
+        let (mut front, mut reading) = self.best([usual], attempt);
+        let own: Vec<_> = front.inputs_in(REDECLARED).map(|(name, _)| name).collect();
+        if front.diagnostics.error_count() > self.diagnostics.error_count()
+            && !front.diagnostics.gave_up()
+        {
+            // Only the shader's use of a channel tells what is bound to it.
+            let is_used = |n: usize| {
+                let mut files =
+                    front.sources.files().filter(|file| !file.name.starts_with("<shadertoy"));
+                files.any(|file| parser::words(&file.text).contains(&CHANNELS[n]))
+            };
+            let used: usize = (0..4).map(|n| usize::from(is_used(n)) << n).sum();
+            let mut readings = Vec::new();
+            for common in beside.iter().map(Some).chain([None]) {
+                for &profile in &profiles {
+                    let sets = (0..16).filter(|cubes| cubes & !used == 0);
+                    readings.extend(sets.map(|cubes| Reading {
+                        profile,
+                        common,
+                        cubes,
+                        own: &own,
+                    }));
+                }
+            }
+            (front, reading) = self.best(readings, attempt);
+        }
+        *self = front;
+        if known.is_none() || reading.common.is_some() {
+            let after =
+                reading.common.map(|file| format!(", after `{}`", file.name)).unwrap_or_default();
+            let message = format!(
+                "`{}` is read as a Shadertoy shader in {}{after}",
+                source.name, reading.profile
+            );
+            self.diagnostics.warning(codes::GUESSED_VERSION, None, message).severity =
+                Severity::Note;
+        }
+    }
 }

@@ -30,6 +30,10 @@ const STAGES: [(Stage, parser::Stage, &str); 6] = [
     (Stage::Compute, parser::Stage::Compute, "comp cs csh compute"),
 ];
 
+/// The ends of the names of mesh and ray tracing shaders.
+const OTHER_STAGES: [&str; 8] =
+    ["mesh", "task", "rgen", "rint", "rahit", "rchit", "rmiss", "rcall"];
+
 /// Words that only one stage has, in the order in which they decide.
 const TELLTALES: [(Stage, &str); 6] = [
     (Stage::Compute, "local_size_x local_size_y gl_GlobalInvocationID gl_LocalInvocationID"),
@@ -112,6 +116,13 @@ impl Source {
         let mut text = text.into();
         let has_byte_order_mark = text.starts_with('\u{feff}');
         text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        // In Shift JIS, GBK and Big5, a character's second byte can be that of a backslash.
+        if text.contains("\u{fffd}\\\n") {
+            text = text.replace("\u{fffd}\\\n", "\u{fffd}\n");
+        }
         Source { name: name.into(), text, stage: None, has_byte_order_mark }
     }
 
@@ -122,14 +133,24 @@ impl Source {
 
     /// The stage that the caller, the name, `#pragma shader_stage` or the content gives.
     pub(crate) fn find_stage(&self, fallback: Option<Stage>) -> Result<Stage> {
-        if let Some(stage) = self.stage.or(Stage::of_file(&self.name)).or(fallback) {
+        if let Some(stage) = self.stage.or(Stage::of_file(&self.name)) {
             return Ok(stage);
         }
+        let name = self.name.to_lowercase();
+        let stem = name.trim_end_matches(".glsl");
+        if let Some((_, ending)) = stem
+            .rsplit_once('.')
+            .filter(|(_, ending)| stem == name && OTHER_STAGES.contains(ending))
+        {
+            let message =
+                format!("`{}` is for a stage that glslrun does not support, `{ending}`", self.name);
+            return Err(Error::new(codes::UNSUPPORTED, message));
+        }
         let words = parser::words(&self.text);
-        let declared = words
-            .windows(2)
-            .find(|pair| pair[0] == "shader_stage")
-            .and_then(|pair| pair[1].parse().ok());
+        let declared = words.windows(3).find(|three| three[..2] == ["pragma", "shader_stage"]);
+        if let Some(stage) = declared.and_then(|three| three[2].parse().ok()).or(fallback) {
+            return Ok(stage);
+        }
         let has = |list: &str| list.split(' ').any(|telltale| words.contains(&telltale));
         let mut fitting = TELLTALES.iter().filter(|row| has(row.1)).map(|row| row.0);
         let evident = match (fitting.next(), fitting.next_back()) {
@@ -137,7 +158,8 @@ impl Source {
             (first, _) => first,
         };
         let of_library = (!has("main")).then_some(Stage::Fragment);
-        declared.or(evident).or(of_library).ok_or_else(|| {
+        let hinted = stem.rsplit(['/', '\\', '_', '-']).next().and_then(|word| word.parse().ok());
+        evident.or(of_library).or(hinted).ok_or_else(|| {
             let error =
                 Error::new(codes::USAGE, format!("cannot tell which stage `{}` is for", self.name));
             error.help("end its name in `.vert`, `.frag` or `.comp`, or give `--stage`")
@@ -154,6 +176,7 @@ pub(crate) struct FileIncludes<'a> {
 
 impl Includes for FileIncludes<'_> {
     fn open(&self, path: &str, quoted: bool, from: &str) -> Result<Included, String> {
+        let path = path.replace('\\', "/");
         let beside = Path::new(from).parent().filter(|_| quoted);
         let folders: Vec<&Path> =
             beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path)).collect();
@@ -168,7 +191,7 @@ impl Includes for FileIncludes<'_> {
         };
         let Some(file) = folders
             .iter()
-            .map(|folder| folder.join(path))
+            .map(|folder| folder.join(&path))
             .find(|file| file.is_file() && is_permitted(file))
         else {
             let shown = |folder: &&Path| {

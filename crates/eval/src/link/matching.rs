@@ -20,7 +20,7 @@ pub(super) fn differing_word(a: Words, b: Words, among: Words) -> Option<Qualifi
     a.without(b).union(b.without(a)).among(among).first()
 }
 
-fn differing_setting(a: &Layout, b: &Layout, keys: &[Key]) -> Option<&'static str> {
+pub(super) fn differing_setting(a: &Layout, b: &Layout, keys: &[Key]) -> Option<&'static str> {
     let is_default = |word| matches!(word, "shared" | "column_major");
     keys.iter().find_map(|&key| {
         match (
@@ -191,14 +191,17 @@ pub(super) fn uniforms(modules: &mut [Module], diagnostics: &mut Diagnostics) {
             let first = merged.entry(identity(variable)).or_insert_with(|| variable.clone());
             match difference(first, variable, dialect.version()) {
                 Some(what) => {
-                    _ = diagnostics.push(clash(
-                        first.span,
-                        variable.span,
-                        format!(
-                            "two stages disagree about `{}`: {what}",
-                            variable.interface_name()
-                        ),
-                    ))
+                    let message = format!(
+                        "two stages disagree about `{}`: {what}",
+                        variable.interface_name()
+                    );
+                    let error = diagnostics.push(clash(first.span, variable.span, message));
+                    let binding = |v: &Variable| v.qualifiers.layout.number(Key::Binding);
+                    if first.ty.block().is_some()
+                        && binding(first).zip(binding(variable)).is_some_and(|(a, b)| a != b)
+                    {
+                        error.help("Vulkan allows that; if these are its shaders, give `--vulkan`");
+                    }
                 }
                 None => {
                     merge(first, variable);

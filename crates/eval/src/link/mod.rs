@@ -1,5 +1,6 @@
 //! The rules that apply between the shaders of a stage, and between the stages of a program.
 
+mod descriptors;
 mod feedback;
 mod functions;
 mod limits;
@@ -39,7 +40,11 @@ pub fn link(modules: &mut [Module], completeness: Completeness, diagnostics: &mu
         return;
     }
     check_mix(modules, completeness, diagnostics);
-    matching::uniforms(modules, diagnostics);
+    let is_vulkan = modules.iter().any(Module::is_vulkan);
+    match is_vulkan {
+        true => descriptors::resolve(modules, diagnostics),
+        false => matching::uniforms(modules, diagnostics),
+    }
     for module in modules.iter_mut() {
         let globals: Vec<_> = module.globals().map(|(id, _)| id).collect();
         globals.into_iter().for_each(|id| module[id].settle_sizes());
@@ -52,7 +57,7 @@ pub fn link(modules: &mut [Module], completeness: Completeness, diagnostics: &mu
         locations::check(module, diagnostics);
         feedback::check(module, diagnostics);
     }
-    match modules.iter().any(Module::is_vulkan) {
+    match is_vulkan {
         true => limits::check_memory(modules, diagnostics),
         false => limits::check(modules, diagnostics),
     }

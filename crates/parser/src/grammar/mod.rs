@@ -15,7 +15,7 @@ use classify::{Class, Classified};
 use convert::Converter;
 
 use crate::ast::{Declaration, ExprKind, Item, Stmt, StmtKind, UnaryOp, Unit};
-use crate::{Diagnostics, Preprocessed, Span};
+use crate::{Diagnostics, Preprocessed, Span, with_stack_for};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -24,16 +24,19 @@ pub enum Form {
     Snippet,
 }
 
-/// `None` if the source is too deeply nested. Other errors leave gaps in the tree.
+/// `None` if the source is too large or too deeply nested. Other errors leave gaps in the tree.
 pub fn parse(source: Preprocessed, form: Form, diagnostics: &mut Diagnostics) -> Option<Unit> {
     let Preprocessed { dialect, tokens, invariant_all, end, version_line } = source;
     let start = version_line.or(tokens.first().map(|token| token.span)).unwrap_or(end);
     let (tokens, doubtful_names) = classify::classify(tokens, &dialect, diagnostics);
-    nesting::check(&tokens, diagnostics)?;
-    let unit =
-        Unit { dialect, start, items: Vec::new(), value: None, doubtful_names, invariant_all };
-    let mut parser = Parser { tokens: &tokens, end, form, unit, diagnostics };
+    let (items, depth) = (Vec::new(), nesting::check(&tokens, diagnostics)?);
+    let unit = Unit { dialect, start, items, depth, value: None, doubtful_names, invariant_all };
+    let parser = Parser { tokens: &tokens, end, form, unit, diagnostics };
+    Some(with_stack_for(depth, || parse_in_pieces(parser)))
+}
 
+fn parse_in_pieces(mut parser: Parser) -> Unit {
+    let Parser { tokens, form, .. } = parser;
     // `start` is where unparsed tokens begin and `boundary` where the current declaration does.
     let (mut start, mut boundary, mut depth, mut body) = (0, 0, 0usize, None);
     for (index, token) in tokens.iter().enumerate() {
@@ -71,7 +74,7 @@ pub fn parse(source: Preprocessed, form: Form, diagnostics: &mut Diagnostics) ->
     if form == Form::Snippet && start < tokens.len() {
         parser.take_value(tokens[tokens.len() - 1].is(";"));
     }
-    Some(parser.unit)
+    parser.unit
 }
 
 struct Parser<'a> {

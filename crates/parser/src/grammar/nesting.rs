@@ -1,4 +1,4 @@
-//! Refuses, from the tokens alone, input whose tree would be too deep to walk or to drop.
+//! Refuses, from the tokens alone, input whose tree would be too deep to walk or too large to hold.
 
 use super::classify::{Class, Classified};
 use crate::{Diagnostics, codes, limits};
@@ -24,7 +24,9 @@ impl Level {
     }
 }
 
-pub(super) fn check(tokens: &[Classified], diagnostics: &mut Diagnostics) -> Option<()> {
+/// The depth of the tree, if it is within the limits.
+pub(super) fn check(tokens: &[Classified], diagnostics: &mut Diagnostics) -> Option<usize> {
+    let (mut deepest, mut statements) = (0, 0);
     let (mut level, mut outer) = (Level::default(), Vec::new());
     for (index, token) in tokens.iter().enumerate() {
         let previous = index.checked_sub(1).map(|index| &tokens[index]);
@@ -55,7 +57,14 @@ pub(super) fn check(tokens: &[Classified], diagnostics: &mut Diagnostics) -> Opt
             "," if level.is_list => level.end_item(),
             _ => level.links += 1,
         }
-        if outer.len() + level.depth() > limits::NESTING {
+        deepest = deepest.max(outer.len() + level.depth());
+        statements += usize::from(token.is(";") || token.is("}") || token.is(":"));
+        if statements > limits::STATEMENTS {
+            let message = format!("the source has more than {} statements", limits::STATEMENTS);
+            diagnostics.error(codes::LIMIT, token.span, message);
+            return None;
+        }
+        if deepest > limits::NESTING {
             let message = format!("the code nests more than {} levels deep", limits::NESTING);
             diagnostics
                 .error(codes::LIMIT, token.span, message)
@@ -63,5 +72,5 @@ pub(super) fn check(tokens: &[Classified], diagnostics: &mut Diagnostics) -> Opt
             return None;
         }
     }
-    Some(())
+    Some(deepest)
 }

@@ -63,7 +63,10 @@ impl Run<'_> {
                 Some(_) if !self.accept("(")? => return Ok(Some(token)),
                 Some(params) => self.arguments(&token, params.len(), definition.span)?,
             };
-            let replacement = self.substitute(&definition, &args, span)?;
+            let replacement = match args.is_empty() {
+                true => self.substitute(&definition, &args, span)?,
+                false => crate::with_stack_for(0, || self.substitute(&definition, &args, span))?,
+            };
             self.spend(replacement.len() + 1, span)?;
             self.expanding.insert(token.text.clone());
             self.pending.push(Pending::EndOfMacro(token.text));

@@ -124,7 +124,7 @@ impl Reader<'_> {
             (_, "~") => !self.unary(live)?,
             (_, "!") => (self.unary(live)? == 0).into(),
             (_, "(") => {
-                let value = self.binary(0, live)?;
+                let value = crate::with_stack_for(0, || self.binary(0, live))?;
                 if !self.tokens.split_off_first().is_some_and(|next| next.is(")")) {
                     return invalid(token.span, "this `(` is not closed".into());
                 }

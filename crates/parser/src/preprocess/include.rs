@@ -65,7 +65,14 @@ impl Run<'_> {
         let is_open = self.frames.iter().any(|frame| frame.identity == identity);
         if is_open && self.frames.len() > limits::INCLUDE_DEPTH {
             self.diagnostics
-                .error(codes::INCLUDE, span, format!("`{path}` includes itself without end"))
+                .error(
+                    codes::LIMIT,
+                    span,
+                    format!(
+                        "`{path}` includes itself more than {} levels deep",
+                        limits::INCLUDE_DEPTH
+                    ),
+                )
                 .help("give it `#pragma once` or an include guard");
             return Err(Halt);
         }

@@ -2,11 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Error, Result, Stage, files};
+use crate::{Error, Result, Source, Stage, files};
 
 pub fn is_shader(path: &Path) -> bool {
-    files::extension(path) == "glsl"
-        || Stage::of_file(&path.to_string_lossy()).is_some() && files::extension(path) != "cs"
+    let has_version = |source: Source| glslrun_parser::version_line(&source.text).is_some();
+    match files::extension(path).as_str() {
+        "glsl" => true,
+        // It may be C#.
+        "cs" => path.is_file() && Source::read(path).is_ok_and(has_version),
+        _ => Stage::of_file(&path.to_string_lossy()).is_some(),
+    }
 }
 
 /// Files are taken as they are. Folders give the files in them that pass `is_wanted`, by name,
