@@ -50,7 +50,7 @@ impl Image {
         let path = path.as_ref();
         let bytes = files::read(path, limits::DATA_BYTES)?;
         let unreadable = |error| match error {
-            ImageError::Unsupported(_) => {
+            ImageError::Unsupported(_) if ImageFormat::from_path(path).is_ok() => {
                 Error::file("read", path, error).help("glslrun reads PNG, JPEG and EXR images")
             }
             _ => Error::file("read", path, error),
