@@ -8,7 +8,7 @@ pub struct Unit {
     pub dialect: Dialect,
     /// The `#version` line, or else the first token.
     pub start: Span,
-    pub items: Vec<Item>,
+    pub items: std::sync::Arc<Vec<Item>>,
     /// No tree in it has many more levels than this.
     pub depth: usize,
     /// A snippet's last expression.

@@ -26,7 +26,7 @@ mod version;
 pub use availability::{Availability, Dialect};
 pub use diagnostic::{Code, Diagnostic, Diagnostics, Fault, Fix, Severity, list, nearest};
 pub use extension::{Extension, ExtensionSet};
-pub use grammar::{Form, parse};
+pub use grammar::{Form, Trees, parse};
 pub use lexer::{is_unfinished, version_line, words};
 pub use preprocess::{
     Included, Includes, Macros, NoIncludes, Preprocessed, Preprocessor, Settings,

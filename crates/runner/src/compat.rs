@@ -168,11 +168,13 @@ impl Compiler {
         }
         let at_a_time = if as_written.sources.size() > SHARED_BYTES { usize::MAX } else { 1 };
         drop(as_written);
+        let trees = parser::Trees::default();
         let errors = |source: &Source, verdict: &Verdict| -> Result<Vec<Diagnostic>> {
             let request = Request {
                 api: Some(verdict.api),
                 profile: Some(verdict.profile),
                 overrides_version: true,
+                trees: Some(&trees),
                 ..Request::new(source, stage, self)
             };
 

@@ -44,6 +44,7 @@ pub(crate) struct Request<'s> {
     pub profile: Option<Profile>,
     pub overrides_version: bool,
     pub extensions: ExtensionSet,
+    pub trees: Option<&'s parser::Trees>,
 }
 
 impl<'s> Request<'s> {
@@ -55,6 +56,7 @@ impl<'s> Request<'s> {
             profile: compiler.version.map(|version| version.0),
             overrides_version: false,
             extensions: ExtensionSet::default(),
+            trees: None,
         }
     }
 
@@ -245,7 +247,12 @@ impl Front {
             };
             let preprocessor =
                 Preprocessor { sources, includes: &includes, macros: &mut macros, diagnostics };
-            let unit = parser::parse(preprocessor.run(file, settings)?, part.form, diagnostics)?;
+            let unit = parser::parse(
+                preprocessor.run(file, settings)?,
+                part.form,
+                request.trees,
+                diagnostics,
+            )?;
             extensions = unit.dialect.extensions;
             units.extend((index >= usize::from(defined.is_some())).then_some(unit));
         }

@@ -171,7 +171,7 @@ impl Checker<'_> {
         }
         let mut prologue = std::mem::take(&mut self.module.prologue);
         prologue.extend(self.module.value.take().map(Stmt::Expr));
-        for item in &source.items {
+        for item in source.items.iter() {
             match item {
                 _ if self.diagnostics.has_too_many() => break,
                 ast::Item::Declaration(declaration) => self.declaration(declaration, &mut prologue),

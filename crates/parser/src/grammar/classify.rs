@@ -27,7 +27,7 @@ pub(super) enum Class {
     EndOfParameters,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) struct Classified {
     pub class: Class,
     pub text: SmolStr,

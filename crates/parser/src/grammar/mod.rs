@@ -8,11 +8,13 @@ mod convert;
 mod convert_expr;
 mod feed;
 mod nesting;
+mod trees;
 
 use std::ops::Range;
 
 use classify::{Class, Classified};
 use convert::Converter;
+pub use trees::Trees;
 
 use crate::ast::{Declaration, ExprKind, Item, Stmt, StmtKind, UnaryOp, Unit};
 use crate::{Diagnostics, Preprocessed, Span, with_stack_for};
@@ -25,14 +27,28 @@ pub enum Form {
 }
 
 /// `None` if the source is too large or too deeply nested. Other errors leave gaps in the tree.
-pub fn parse(source: Preprocessed, form: Form, diagnostics: &mut Diagnostics) -> Option<Unit> {
+pub fn parse(
+    source: Preprocessed,
+    form: Form,
+    trees: Option<&Trees>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Unit> {
     let Preprocessed { dialect, tokens, invariant_all, end, version_line } = source;
     let start = version_line.or(tokens.first().map(|token| token.span)).unwrap_or(end);
     let (tokens, doubtful_names) = classify::classify(tokens, &dialect, diagnostics);
-    let (items, depth) = (Vec::new(), nesting::check(&tokens, diagnostics)?);
+    let (items, depth) = (Default::default(), nesting::check(&tokens, diagnostics)?);
     let unit = Unit { dialect, start, items, depth, value: None, doubtful_names, invariant_all };
-    let parser = Parser { tokens: &tokens, end, form, unit, diagnostics };
-    Some(with_stack_for(depth, || parse_in_pieces(parser)))
+    let trees = trees.filter(|_| form == Form::Shader);
+    if let Some(items) = trees.and_then(|trees| trees.find(&tokens)) {
+        return Some(Unit { items, ..unit });
+    }
+    let earlier = diagnostics.iter().count();
+    let parser = Parser { tokens: &tokens, end, form, unit, items: Vec::new(), diagnostics };
+    let unit = with_stack_for(depth, || parse_in_pieces(parser));
+    if let Some(trees) = trees.filter(|_| diagnostics.iter().count() == earlier) {
+        trees.keep(tokens, &unit.items, depth);
+    }
+    Some(unit)
 }
 
 fn parse_in_pieces(mut parser: Parser) -> Unit {
@@ -74,7 +90,7 @@ fn parse_in_pieces(mut parser: Parser) -> Unit {
     if form == Form::Snippet && start < tokens.len() {
         parser.take_value(tokens[tokens.len() - 1].is(";"));
     }
-    parser.unit
+    Unit { items: parser.items.into(), ..parser.unit }
 }
 
 struct Parser<'a> {
@@ -82,6 +98,7 @@ struct Parser<'a> {
     end: Span,
     form: Form,
     unit: Unit,
+    items: Vec<Item>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -134,7 +151,7 @@ impl Parser<'_> {
             }
         };
         match items {
-            Some(items) => self.unit.items.extend(items),
+            Some(items) => self.items.extend(items),
             None => self.doubt(range),
         }
     }
@@ -144,7 +161,7 @@ impl Parser<'_> {
         let body = self.body(&[], body, &[]);
         match prototype {
             Some(Item::Declaration(Declaration::Prototype(prototype))) => {
-                self.unit.items.push(Item::Function(prototype, body));
+                self.items.push(Item::Function(prototype, body));
             }
             _ => self.doubt(header),
         }
@@ -164,7 +181,7 @@ impl Parser<'_> {
             _ => false,
         };
         if let Some(Item::Statement(Stmt { kind: StmtKind::Expr(expr), .. })) =
-            self.unit.items.pop_if(is_value)
+            self.items.pop_if(is_value)
         {
             self.unit.value = Some(expr);
         }
