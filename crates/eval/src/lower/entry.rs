@@ -270,6 +270,7 @@ impl<'e> Lowerer<'e> {
                     }
                     word += value.scalar.words() as usize;
                 }
+                self.note_bounds(variable, &values);
                 self.declare(id, Ok(&values))
             }
             (_, Some(_)) if !variable.is_written() => Ok(()),
@@ -287,6 +288,17 @@ impl<'e> Lowerer<'e> {
             }
             _ => self.declare_unwritten(id),
         }
+    }
+
+    /// A dispatch keeps an invocation's place within its work group, which spares index checks.
+    fn note_bounds(&mut self, input: &Variable, values: &[Val]) {
+        let size = self.module.input_layout().local_size().filter(|_| self.watches_races);
+        let bounds = match (input.name.as_str(), size.map(|size| size.map(u64::from))) {
+            ("gl_LocalInvocationID", Some(size)) => size.to_vec(),
+            ("gl_LocalInvocationIndex", Some([x, y, z])) => vec![(x * y).saturating_mul(z)],
+            _ => return,
+        };
+        self.bounds.extend(values.iter().map(|value| value.value).zip(bounds));
     }
 
     /// Some scalars of an output, each with whether it is left for the next stage to complain about.

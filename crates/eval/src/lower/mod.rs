@@ -72,6 +72,8 @@ struct Lowerer<'e> {
     reads_neighbours: bool,
     /// The results of `dFdx` and its kin, and whether each is a fine one.
     derivatives: FxHashMap<glslrun_ir::Value, bool>,
+    /// For some unsigned values, a number that they are below.
+    bounds: FxHashMap<glslrun_ir::Value, u64>,
     read_undefined_constant: bool,
     traces: bool,
     watches_races: bool,
@@ -105,6 +107,7 @@ impl<'e> Lowerer<'e> {
             unfinished,
             reads_neighbours,
             derivatives: FxHashMap::default(),
+            bounds: FxHashMap::default(),
             read_undefined_constant,
             traces: false,
             watches_races: false,

@@ -156,7 +156,10 @@ impl<'e> Lowerer<'e> {
         let written = self.expr(index)?[0];
         self.e.depend_on(&[written], index.span, Purpose::Index, None);
         let length = self.length(place, whole);
-        let is_inside = written.unsigned().lt(length.to(written.unsigned().scalar));
+        let is_inside = match self.bounds.get(&written.value).zip(length.bits()) {
+            Some((&bound, length)) if bound <= length => self.e.bool(true),
+            _ => written.unsigned().lt(length.to(written.unsigned().scalar)),
+        };
         let message = "index {0} is out of range for a length of {1}";
         let origin = self.e.flag(rules::INDEX, span, !is_inside, message, &[written, length]);
         place.origin = self.e.either(place.origin, origin);
