@@ -1,6 +1,7 @@
 //! Measures the transcendentals against the system's double-precision ones, and pins their bits.
 
-use glslrun_ir::{Kind, Name, Op};
+use glslrun_ir::op::{Definition, Visitor};
+use glslrun_ir::{CANONICAL_F32, Kind, Lane, Name, Op};
 use rayon::prelude::*;
 
 struct Function {
@@ -70,23 +71,51 @@ fn error(found: f32, exact: f64) -> f64 {
     (found - exact).abs() / f64::from_bits((exponent - 23) << 52)
 }
 
+const BLOCK: usize = 256;
+
+/// Applies an operation as the engines do. One at a time, denormals make it many times slower.
+struct Block<'a>(&'a [[f32; 2]; BLOCK]);
+
+impl Visitor for Block<'_> {
+    type Output = [u32; BLOCK];
+
+    fn visit<D: Definition>(self) -> [u32; BLOCK] {
+        let operands = |[x, y]: [f32; 2]| {
+            (Lane::decode(x.to_bits().into()), Lane::decode(y.to_bits().into()), Lane::decode(0))
+        };
+        let mut results = [0; BLOCK];
+        for (result, &pair) in results.iter_mut().zip(self.0) {
+            let (a, b, c) = operands(pair);
+            *result = D::usual(a, b, c).encode() as u32;
+        }
+        for (result, &pair) in results.iter_mut().zip(self.0) {
+            let (a, b, c) = operands(pair);
+            if D::is_rare(a) {
+                *result = D::apply(a, b, c).encode() as u32;
+            }
+        }
+        results
+    }
+}
+
 /// The largest error over every `step`th input, and a digest of the results.
 fn measure(function: &Function, step: u32) -> (f64, u64) {
-    let op = Op::new(function.name, Kind::F32);
-    let one = |index: u32| {
-        let [x, y] = arguments(function.name, index * step);
-        let bits = op
-            .eval(&[x, y].map(|number| number.to_bits().into())[..op.signature().operands().len()]);
-        let found = f32::from_bits(bits as u32);
-        (
-            error(found, (function.exact)(x.into(), y.into())),
-            scrambled(u64::from(index) << 32 | bits),
-        )
+    let merge = |a: (f64, u64), b: (f64, u64)| (a.0.max(b.0), a.1.wrapping_add(b.1));
+    let block = |first: u32| {
+        let inputs = std::array::from_fn(|n| {
+            arguments(function.name, (first + n as u32).wrapping_mul(step))
+        });
+        let results = Op::new(function.name, Kind::F32).visit(Block(&inputs)).unwrap();
+        let judge = |([x, y], bits): ([f32; 2], u32)| {
+            let found = f32::from_bits(bits);
+            let bits = if found.is_nan() { CANONICAL_F32 } else { bits };
+            let digest = scrambled(u64::from(x.to_bits()) << 32 | u64::from(bits));
+            (error(found, (function.exact)(x.into(), y.into())), digest)
+        };
+        inputs.into_iter().zip(results).map(judge).fold((0.0, 0), merge)
     };
-    (0..=u32::MAX / step)
-        .into_par_iter()
-        .map(one)
-        .reduce(|| (0.0, 0), |a, b| (a.0.max(b.0), a.1.wrapping_add(b.1)))
+    let blocks = (0..=u32::MAX / step / BLOCK as u32).into_par_iter();
+    blocks.map(|index| block(index * BLOCK as u32)).reduce(|| (0.0, 0), merge)
 }
 
 #[test]
@@ -103,7 +132,7 @@ fn results_are_accurate_and_unchanged() {
 fn every_input_is_within_the_published_error() {
     let errors = FUNCTIONS.each_ref().map(|function| {
         let (error, _) = measure(function, 1);
-        println!("{:?}: {error:.4} ULP", function.name);
+        println!("{:?}: {error:.4} ULP {:#x}", function.name, measure(function, 16_411).1);
         error
     });
     assert!(errors.iter().zip(&FUNCTIONS).all(|(&error, function)| error <= function.worst_error));
