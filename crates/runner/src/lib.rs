@@ -90,3 +90,7 @@ pub fn fuzz_shader_test(text: &str) -> Result<Outcome<()>> {
     let (compiler, inputs) = (Compiler::new().confine_includes([]), Inputs::new().threads(1));
     shader_test::run(&Source::new("fuzz", text), &compiler, inputs.max_steps(50).budget)
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

@@ -8,7 +8,7 @@ use crate::mask::Mask;
 use crate::races::Rival;
 use crate::registers::{Register, Registers};
 
-/// The first time that one lane used an undefined value from one place, or raced there.
+/// The first time that one lane made one use of an undefined value from one place, or raced there.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub lane: usize,
@@ -29,7 +29,7 @@ pub(crate) struct Findings {
     pub list: Vec<Finding>,
     /// For each flag and lane, the operands when the lane last raised it.
     operands: BTreeMap<Site, Vec<Option<[u64; 3]>>>,
-    reported: BTreeMap<Site, Mask>,
+    reported: BTreeMap<[Site; 2], Mask>,
 }
 
 /// The origin that names `site`. Zero stands for none.
@@ -76,7 +76,8 @@ impl Findings {
         detail: u32,
     ) {
         let origin = Site(origin - 1);
-        let reported = self.reported.entry(places[origin.index()]).or_default();
+        let reported =
+            self.reported.entry([origin, used_at].map(|site| places[site.index()])).or_default();
         if !reported.contains(lane) {
             reported.insert(lane);
             // A value can come from another lane, through shared memory or a derivative.

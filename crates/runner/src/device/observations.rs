@@ -94,6 +94,7 @@ impl Observations {
             |site: Site| &kernel.lowered.sites[site.index()].event,
         );
         let draws = (kernel.shape.stage, kernel.shape.entry) == (Stage::Fragment, Entry::Main);
+        let mut counted = BTreeMap::<Site, Mask>::new();
         for finding in machine.findings() {
             let outlasts_discard =
                 matches!(event(finding.used_at), Event::Use(purpose) if purpose.outlasts_discard());
@@ -102,6 +103,11 @@ impl Observations {
             else {
                 continue;
             };
+            let counted = counted.entry(place(finding.origin)).or_default();
+            if counted.contains(finding.lane) {
+                continue;
+            }
+            counted.insert(finding.lane);
             match event(finding.origin) {
                 Event::Silenced => {}
                 Event::Suspicion => self.is_suspicious = true,
