@@ -112,6 +112,23 @@ fn more_than_a_million_statements() {
 }
 
 #[test]
+fn a_huge_switch() {
+    let cases: String = (0..5000).map(|n| format!("case {n}: break;")).collect();
+    is_past_a_limit(shader("", &format!("switch (int(u)) {{ {cases} }}")), "at most 4096 cases");
+}
+
+#[test]
+fn errors_end_after_two_hundred() {
+    for mistake in ["#x\n", "F(1, 2)\n", "void f() { 1 = 1; }\n"] {
+        let folder =
+            Folder::with("a.frag", shader(&format!("#define F(x)\n{}", mistake.repeat(1000)), ""));
+        let ran = folder.run("check a.frag --format short");
+        assert_eq!(ran.status, Some(1));
+        assert!((1..=201).contains(&ran.stderr.lines().count()), "{ran:?}");
+    }
+}
+
+#[test]
 fn a_file_that_includes_itself() {
     is_past_a_limit(shader("#include \"a.frag\"", ""), "includes itself");
 }
@@ -140,9 +157,10 @@ fn a_huge_image() {
 
 #[test]
 fn many_threads_fit_in_the_address_space() {
-    let ran =
-        Folder::with("a.frag", showing("", "u")).run("compat a.frag --threads 16 --require 460");
-    ran.ends(0, "");
+    for levels in [1, 4000] {
+        let folder = Folder::with("a.frag", showing("", &nested("(", "u", ")", levels)));
+        folder.run("compat a.frag --threads 16 --require 460").ends(0, "");
+    }
 }
 
 #[test]

@@ -12,8 +12,9 @@ use crate::{Compiler, Diagnostic, Error, Fault, Result, Source, codes};
 
 /// Mending one error can bring another to light.
 const FIX_ROUNDS: usize = 4;
-/// A larger shader is not shared among threads, each of which would hold its trees.
+/// A larger or deeper shader is not shared among threads, which each hold its trees and a stack.
 const SHARED_BYTES: usize = 1 << 20;
+const SHARED_DEPTH: usize = 256;
 const SHOWN_REASONS: usize = 12;
 /// Each with its name in a sentence, and the version that it is tried with.
 const PLATFORMS: [(&str, &str, Api, &str); 3] = [
@@ -166,7 +167,8 @@ impl Compiler {
         if as_written.diagnostics.gave_up() {
             return Err(as_written.finish(self).err().expect("giving up is an error"));
         }
-        let at_a_time = if as_written.sources.size() > SHARED_BYTES { usize::MAX } else { 1 };
+        let is_large = as_written.sources.size() > SHARED_BYTES || as_written.depth > SHARED_DEPTH;
+        let at_a_time = if is_large { usize::MAX } else { 1 };
         drop(as_written);
         let trees = parser::Trees::default();
         let errors = |source: &Source, verdict: &Verdict| -> Result<Vec<Diagnostic>> {

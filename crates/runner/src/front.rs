@@ -76,7 +76,7 @@ pub(crate) struct Front {
     pub modules: Vec<Module>,
     pub diagnostics: Diagnostics,
     /// That of the deepest tree in the modules.
-    depth: usize,
+    pub depth: usize,
 }
 
 pub(crate) fn profile(key: &str) -> Profile {

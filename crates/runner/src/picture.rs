@@ -6,7 +6,7 @@ use std::path::Path;
 
 use glslrun_eval::format::{Encoding, Format};
 use glslrun_eval::{Scalar, Type};
-use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Rgba32FImage};
 
 use crate::{Error, Result, Value, codes, files, limits};
 
@@ -148,11 +148,6 @@ impl Image {
     /// Writes a `.png`, an `.exr`, a `.json`, or a `.raw` file with the bytes of [`Self::to_rgba8`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        let upright = |mut image: DynamicImage, format| {
-            image.apply_orientation(image::metadata::Orientation::FlipVertical);
-            files::write(path, |file| image.write_to(file, format).map_err(io::Error::other))
-        };
-        let (width, height) = (self.width, self.height);
         match files::extension(path).as_str() {
             "raw" if self.format == Format::RGBA8 && cfg!(target_endian = "little") => {
                 files::write(path, |file| file.write_all(bytemuck::cast_slice(&self.words)))
@@ -160,23 +155,32 @@ impl Image {
             "raw" => files::write(path, |file| file.write_all(&self.to_rgba8())),
             "json" => files::write(path, |file| Ok(serde_json::to_writer(file, self)?)),
             "png" => files::write(path, |file| self.write_png(file)),
-            "exr" => {
-                let channels = (0..self.pixels())
-                    .flat_map(|index| self.numbers(index).map(|number| number as f32))
-                    .collect();
-                upright(
-                    DynamicImage::ImageRgba32F(
-                        ImageBuffer::from_raw(width, height, channels).expect("the size fits"),
-                    ),
-                    ImageFormat::OpenExr,
-                )
-            }
+            "exr" => self.save_exr(path),
             _ => Err(Error::file(
                 "write",
                 path,
                 "its name must end in `.png`, `.exr`, `.raw` or `.json`",
             )),
         }
+    }
+
+    /// The encoder needs an upright copy in floats.
+    fn save_exr(&self, path: &Path) -> Result<()> {
+        let (width, height, mut channels) = (self.width, self.height, Vec::new());
+        channels.try_reserve_exact(4 * self.pixels()).map_err(|_| {
+            Error::new(
+                codes::LIMIT,
+                format!("there is not enough memory to write `{}`", path.display()),
+            )
+        })?;
+        let pixels = (0..height).rev().flat_map(|y| y * width..(y + 1) * width);
+        channels.extend(
+            pixels.flat_map(|index| self.numbers(index as usize).map(|number| number as f32)),
+        );
+        let upright = Rgba32FImage::from_raw(width, height, channels).expect("the size fits");
+        files::write(path, |file| {
+            upright.write_to(file, ImageFormat::OpenExr).map_err(io::Error::other)
+        })
     }
 
     /// Encodes row by row, so that it needs no second copy.

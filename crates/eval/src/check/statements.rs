@@ -1,6 +1,7 @@
 //! Statements.
 
 use glslrun_parser::ast::{self, LoopKind, StmtKind};
+use glslrun_parser::limits::NESTING;
 use glslrun_parser::{Availability, Span, Stage};
 use rustc_hash::FxHashMap;
 
@@ -163,6 +164,14 @@ impl Checker<'_> {
             }
         }
         self.progress.switches -= 1;
+        // Lowering puts each case inside the next.
+        if cases.len() > NESTING {
+            self.error(
+                codes::LIMIT,
+                selector.span,
+                format!("a `switch` may have at most {NESTING} cases"),
+            );
+        }
         if let Some(last) = body.last().filter(|last| matches!(last.kind, StmtKind::Case(_))) {
             self.error(codes::CONTROL_FLOW, last.span, "the last label needs a statement after it");
         }

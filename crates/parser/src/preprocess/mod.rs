@@ -188,7 +188,12 @@ impl Run<'_> {
         Halt
     }
 
+    fn may_go_on(&self) -> Result<(), Halt> {
+        if self.diagnostics.has_too_many() { Err(Halt) } else { Ok(()) }
+    }
+
     fn spend(&mut self, tokens: usize, span: Span) -> Result<(), Halt> {
+        self.may_go_on()?;
         let message = || format!("the source expands to more than {} tokens", limits::TOKENS);
         self.tokens_left =
             self.tokens_left.checked_sub(tokens).ok_or_else(|| self.limit(span, message()))?;
@@ -219,6 +224,7 @@ impl Run<'_> {
     }
 
     fn directive(&mut self, hash: &Token) -> Result<(), Halt> {
+        self.may_go_on()?;
         let line = self.rest_of_line();
         let Some((name, rest)) = line.split_first() else { return Ok(()) };
         let span = hash.span.to(line[line.len() - 1].span);
