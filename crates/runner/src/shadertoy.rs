@@ -61,14 +61,13 @@ precision highp sampler3D;
 #endif
 ";
 
-/// Shadertoy shows the colour whatever its alpha.
 const MAIN: &str = "\
 #if __VERSION__ >= 130
 out vec4 shadertoy_color;
 #else
 #define shadertoy_color gl_FragColor
 #endif
-void main() { vec4 shadertoy_result; mainImage(shadertoy_result, gl_FragCoord.xy); shadertoy_color = vec4(shadertoy_result.rgb, 1.0); }
+void main() { vec4 shadertoy_result; mainImage(shadertoy_result, gl_FragCoord.xy); shadertoy_color = vec4(shadertoy_result.rgb, ALPHA); }
 ";
 
 /// Whether it has one of these functions, and no `main`.
@@ -90,6 +89,18 @@ pub fn is_shadertoy(source: &Source) -> bool {
 /// Whether it is any tab but Common.
 pub fn is_tab(source: &Source) -> bool {
     is_entered_by(source, &ENTRIES)
+}
+
+/// Shadertoy shows a picture whatever its alpha, but a buffer keeps all four channels.
+fn main_for(tab: &Source) -> Source {
+    let stem = std::path::Path::new(&tab.name).file_stem().unwrap_or_default();
+    let name = stem.to_string_lossy().to_lowercase().replace([' ', '_', '-'], "");
+    let letter = name.strip_prefix("buffer").or(name.strip_prefix("buf"));
+    let is_buffer = matches!(letter, Some("a" | "b" | "c" | "d"));
+    Source::new(
+        "<shadertoy main>",
+        MAIN.replace("ALPHA", if is_buffer { "shadertoy_result.a" } else { "1.0" }),
+    )
 }
 
 /// The names and types of what the site declares. `cubes` has a bit for each cube map's channel.
@@ -171,8 +182,7 @@ impl Front {
         let beside = (takes_common && libraries.is_empty())
             .then(|| common_beside(compiler, source))
             .flatten();
-        let main =
-            (takes_common && is_shadertoy(source)).then(|| Source::new("<shadertoy main>", MAIN));
+        let main = (takes_common && is_shadertoy(source)).then(|| main_for(source));
         let declared =
             request.parts.iter().find_map(|part| parser::version_line(&part.source.text)?.ok());
         let of_snippet = request.is_snippet().then(|| profile("460"));
