@@ -1,6 +1,6 @@
 //! Shader sources, their stages, and the files that they include.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
 
 use glslrun_parser::{self as parser, Included, Includes, Profile, limits::SOURCE_BYTES};
@@ -167,6 +167,22 @@ impl Source {
     }
 }
 
+/// The path without each `folder/..`, unless a symbolic link makes that another file.
+fn shortened(path: PathBuf) -> PathBuf {
+    let mut short = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir if short.file_name().is_some() => _ = short.pop(),
+            _ => short.push(component),
+        }
+    }
+    if short == path || short.canonicalize().ok() != path.canonicalize().ok() {
+        path
+    } else {
+        short
+    }
+}
+
 /// Finds includes beside the including file and in a list of folders.
 pub(crate) struct FileIncludes<'a> {
     pub folders: &'a [PathBuf],
@@ -208,8 +224,8 @@ impl Includes for FileIncludes<'_> {
                 }
             });
         };
-        let Source { name, text, .. } =
-            Source::read(file).map_err(|error| error.diagnostics[0].message().to_owned())?;
+        let Source { name, text, .. } = Source::read(shortened(file))
+            .map_err(|error| error.diagnostics[0].message().to_owned())?;
         Ok(Included { name, text })
     }
 
