@@ -138,7 +138,7 @@ static FUNCTIONS: LazyLock<Vec<Function>> = LazyLock::new(|| {
 
 fn operand() -> impl Strategy<Value = u32> {
     let near_a_power =
-        (0..32, -1..=1, any::<bool>()).prop_map(|(power, step, inverts): (u32, i32, _)| {
+        (0..32u32, -1..=1, any::<bool>()).prop_map(|(power, step, inverts): (u32, i32, _)| {
             (1u32 << power).wrapping_add_signed(step) ^ if inverts { !0 } else { 0 }
         });
     prop_oneof![any::<u32>(), near_a_power, Just(0), Just(u32::MAX)]

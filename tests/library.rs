@@ -181,7 +181,7 @@ fn deep_sources_are_safe_on_a_small_stack() {
     let try_all = move || {
         for (index, shape) in shapes.into_iter().enumerate() {
             assert_eq!(glslrun::eval(&shape(20)).unwrap().value, 1.into(), "shape {index}");
-            for depth in [60, 240, 950, 3_900, 30_000] {
+            for depth in [240, 1_300, 2_000, 4_000, 30_000] {
                 match glslrun::eval(&shape(depth)) {
                     Ok(outcome) => assert_eq!(outcome.value, 1.into()),
                     Err(error) => {

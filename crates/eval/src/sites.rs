@@ -26,6 +26,15 @@ pub struct Caller {
     pub outer: Option<Arc<Caller>>,
 }
 
+/// A long chain of calls would overflow the stack if each link dropped the next.
+impl Drop for Caller {
+    fn drop(&mut self) {
+        while let Some(mut outer) = self.outer.take().and_then(Arc::into_inner) {
+            self.outer = outer.outer.take();
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Event {
     Undefined {

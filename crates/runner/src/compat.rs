@@ -165,7 +165,7 @@ impl Compiler {
         let mut as_written = Front::default();
         as_written.add(self, &Request::new(source, stage, self));
         if as_written.diagnostics.gave_up() {
-            return Err(as_written.finish(self).err().expect("giving up is an error"));
+            return Err(as_written.finish(self).expect_err("giving up is an error"));
         }
         let is_large = as_written.sources.size() > SHARED_BYTES || as_written.depth > SHARED_DEPTH;
         let at_a_time = if is_large { usize::MAX } else { 1 };
