@@ -290,3 +290,16 @@ fn a_photograph_is_turned_as_its_camera_says() {
     let image = glslrun::Image::read(Folder::with("a.png", bytes).0.path().join("a.png")).unwrap();
     assert_eq!((image.width(), image.to_rgba8()), (1, vec![20, 20, 20, 255, 10, 10, 10, 255]));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_is_a_limit() {
+    let buffer = "#version 460
+        layout(local_size_x = 1) in;
+        layout(std430) buffer Data { uint words[200000000]; };
+        void main() { words[0] = 1u; }";
+    let script = r#"ulimit -v 400000 && exec "$0" run large.comp -o out.raw"#;
+    let (folder, mut command) = (Folder::with("large.comp", buffer), Command::new("sh"));
+    command.args(["-c", script, env!("CARGO_BIN_EXE_glslrun")]).current_dir(&folder.0);
+    Ran::from(command.output().unwrap()).ends(3, "more memory than the system gives");
+}

@@ -104,7 +104,11 @@ impl Dialect {
         }
         let (version, profile) = (self.version(), self.profile);
         let in_family = availability.core.iter().filter(|v| v.is_es() == version.is_es());
-        let firsts = availability.core.runs().into_iter().map(|(first, _)| first.to_string());
+        let runs = availability.core.runs();
+        let is_last_run = |first: Version| {
+            !runs.iter().any(|run| run.0.is_es() == first.is_es() && run.0 > first)
+        };
+        let firsts = runs.iter().filter(|run| is_last_run(run.0)).map(|run| run.0.to_string());
         let usable: Vec<_> = availability
             .extensions
             .iter()

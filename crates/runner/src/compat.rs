@@ -162,15 +162,15 @@ impl Compiler {
     pub fn compat(&self, source: &Source) -> Result<Compatibility> {
         let stage = source.find_stage(self.stage)?.inner();
         // Whatever keeps glslrun from deciding would do so again for each target.
-        let mut as_written = Front::default();
-        as_written.add(self, &Request::new(source, stage, self));
+        let (mut as_written, trees) = (Front::default(), parser::Trees::default());
+        as_written.add(self, &Request { trees: Some(&trees), ..Request::new(source, stage, self) });
         if as_written.diagnostics.gave_up() {
             return Err(as_written.finish(self).expect_err("giving up is an error"));
         }
         let is_large = as_written.sources.size() > SHARED_BYTES || as_written.depth > SHARED_DEPTH;
         let at_a_time = if is_large { usize::MAX } else { 1 };
         drop(as_written);
-        let trees = parser::Trees::default();
+
         let errors = |source: &Source, verdict: &Verdict| -> Result<Vec<Diagnostic>> {
             let request = Request {
                 api: Some(verdict.api),

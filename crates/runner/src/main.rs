@@ -1,3 +1,8 @@
+mod allocator;
+
+#[global_allocator]
+static ALLOCATOR: allocator::Exiting = allocator::Exiting;
+
 fn main() -> std::process::ExitCode {
     glslrun::command_line()
 }

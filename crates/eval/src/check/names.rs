@@ -107,7 +107,11 @@ impl Checker<'_> {
             );
             let mut all: Vec<&str> = self.scopes.names(fits).collect();
             candidates.for_each(|candidate| all.push(candidate));
-            error.suggest(name, all);
+            if ["assert", "assert_eq", "assert_near"].contains(&name.as_str()) {
+                error.help("only `glslrun test` has it; put tests under `#ifdef GLSLRUN_TEST`");
+            } else {
+                error.suggest(name, all);
+            }
             self.diagnostics.push(error);
         }
     }

@@ -128,7 +128,7 @@ impl<'v, 'd> Map<'v, 'd> {
                 INTERPOLATION.union(AUXILIARY),
             ) {
                 _ if self.allows_aliases => None,
-                _ if other.components & components != 0 => Some("overlap"),
+                _ if other.components & components != 0 => Some("need the same components"),
                 _ if kind(other) != kind(&tenant) => Some("have different kinds of number"),
                 word => word.map(|_| "are interpolated differently"),
             };

@@ -77,7 +77,7 @@ pub(super) fn member_difference(a: &Variable, b: &Variable, words: Words) -> Opt
         let has_matrix = x.ty.contains(&|ty| ty.basic().is_some_and(|basic| basic.is_matrix()));
         if x.name != y.name || !same_type((&x.ty, highest(a)), (&y.ty, highest(b)), Type::matches) {
             return Some(format!(
-                "the member `{} {}`, which is also `{} {}`",
+                "a member is `{} {}` in one and `{} {}` in the other",
                 y.ty, y.name, x.ty, x.name
             ));
         }

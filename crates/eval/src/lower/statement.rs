@@ -124,29 +124,28 @@ impl<'e> Lowerer<'e> {
         Ok(value)
     }
 
-    /// Each case's code follows a block that the test jumps out of, so cases fall through.
+    /// Each case runs for those that start at or before it. Nesting a block for each would cost the
+    /// square of their number.
     fn switch(&mut self, selector: &Expr, cases: &[Case]) -> Lowering<()> {
         let selector = self.decision(selector)?;
-        let end = self.e.ir().begin_block();
-        let mut starts: Vec<_> = cases.iter().map(|_| self.e.ir().begin_block()).collect();
-        starts.reverse();
-        let mut default = end;
-        for (case, &start) in cases.iter().zip(&starts) {
-            for label in &case.labels {
-                match *label {
-                    Some(bits) => {
-                        let matches = selector.eq(self.e.constant(selector.scalar, bits));
-                        self.e.ir().jump_if(matches.value, start);
-                    }
-                    None => default = start,
-                }
+        let default = cases.iter().position(|case| case.labels.contains(&None));
+        let mut start = self.e.uint(default.unwrap_or(cases.len()) as u32);
+        for (index, case) in (0..).zip(cases) {
+            for &bits in case.labels.iter().flatten() {
+                let matches = selector.eq(self.e.constant(selector.scalar, bits));
+                start = matches.select(self.e.uint(index), start);
             }
         }
-        self.e.ir().jump(default);
+        let end = self.e.ir().begin_block();
         let outer = self.exits.breaks.replace(end);
-        for case in cases {
-            self.e.ir().end();
+        for (index, case) in cases.iter().enumerate() {
+            let next = self.e.ir().begin_block();
+            if default.is_none() || index + 1 < cases.len() {
+                let starts_later = start.gt(self.e.uint(index as u32));
+                self.e.ir().jump_if(starts_later.value, next);
+            }
             self.statements(&case.body)?;
+            self.e.ir().end();
         }
         self.exits.breaks = outer;
         self.e.ir().end();

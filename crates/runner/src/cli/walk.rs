@@ -33,6 +33,6 @@ pub fn find(paths: &[PathBuf], is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<
             );
         }
     }
-    found.retain(|path| seen.insert(path.clone()));
+    found.retain(|path| seen.insert(std::path::absolute(path).unwrap_or(path.clone())));
     Ok(found)
 }
