@@ -11,6 +11,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         includes: &NoIncludes,
         macros: &mut macros,
         diagnostics: &mut diagnostics,
+        memo: None,
     };
     let tokens = preprocessor.run(file, Settings::new(Stage::Fragment, "460".parse().unwrap()));
     assert!(tokens.is_some() || diagnostics.has_errors());

@@ -18,23 +18,23 @@ const fn row(name: Name, exact: fn(f64, f64) -> f64, worst_error: f64, pinned: u
 }
 
 const FUNCTIONS: [Function; 17] = [
-    row(Name::Sin, |x, _| x.sin(), 4.0, 0),
-    row(Name::Cos, |x, _| x.cos(), 4.0, 0),
-    row(Name::Tan, |x, _| x.tan(), 4.0, 0),
-    row(Name::Asin, |x, _| x.asin(), 4.0, 0),
-    row(Name::Acos, |x, _| x.acos(), 4.0, 0),
-    row(Name::Sinh, |x, _| x.sinh(), 4.0, 0),
-    row(Name::Cosh, |x, _| x.cosh(), 4.0, 0),
-    row(Name::Tanh, |x, _| x.tanh(), 4.0, 0),
-    row(Name::Asinh, |x, _| x.asinh(), 4.0, 0),
-    row(Name::Acosh, |x, _| x.acosh(), 4.0, 0),
-    row(Name::Atanh, |x, _| x.atanh(), 4.0, 0),
-    row(Name::Exp, |x, _| x.exp(), 4.0, 0),
-    row(Name::Exp2, |x, _| x.exp2(), 4.0, 0),
-    row(Name::Log, |x, _| x.ln(), 4.0, 0),
-    row(Name::Log2, |x, _| x.log2(), 4.0, 0),
-    row(Name::Atan2, f64::atan2, 4.0, 0),
-    row(Name::Pow, power, 4.0, 0),
+    row(Name::Sin, |x, _| x.sin(), 4.0, 0x7133_460e_950b_2bc9),
+    row(Name::Cos, |x, _| x.cos(), 4.0, 0x9198_527b_4f1b_4636),
+    row(Name::Tan, |x, _| x.tan(), 4.0, 0x1804_c941_e6f2_4bc2),
+    row(Name::Asin, |x, _| x.asin(), 4.0, 0xeec4_c14f_b02e_e216),
+    row(Name::Acos, |x, _| x.acos(), 4.0, 0xecdb_e49c_99e9_f0f3),
+    row(Name::Sinh, |x, _| x.sinh(), 4.0, 0x9565_f150_b7fe_fd4f),
+    row(Name::Cosh, |x, _| x.cosh(), 4.0, 0x4cce_801d_dc0b_a38a),
+    row(Name::Tanh, |x, _| x.tanh(), 4.0, 0x84a3_246e_c68e_c60f),
+    row(Name::Asinh, |x, _| x.asinh(), 4.0, 0xe1a1_b85f_aca6_cb30),
+    row(Name::Acosh, |x, _| x.acosh(), 4.0, 0x24b8_c8e8_57cd_7d56),
+    row(Name::Atanh, |x, _| x.atanh(), 4.0, 0xcb5f_576b_ffdf_88d5),
+    row(Name::Exp, |x, _| x.exp(), 4.0, 0x53f0_910e_f06e_43ad),
+    row(Name::Exp2, |x, _| x.exp2(), 4.0, 0x1d44_1a11_ce2c_2891),
+    row(Name::Log, |x, _| x.ln(), 4.0, 0x0200_c349_b22d_2d7a),
+    row(Name::Log2, |x, _| x.log2(), 4.0, 0xe92b_a34f_aa4e_f396),
+    row(Name::Atan2, f64::atan2, 4.0, 0x3c1c_1849_3ddc_e238),
+    row(Name::Pow, power, 4.0, 0xaefb_8fb8_cbe6_f6ff),
 ];
 
 fn scrambled(index: u64) -> u64 {
@@ -132,7 +132,7 @@ fn results_are_accurate_and_unchanged() {
 fn every_input_is_within_the_published_error() {
     let errors = FUNCTIONS.each_ref().map(|function| {
         let (error, _) = measure(function, 1);
-        println!("{:?}: {error:.4} ULP {:#x}", function.name, measure(function, 16_411).1);
+        println!("{:?}: {error:.4} ULP", function.name);
         error
     });
     assert!(errors.iter().zip(&FUNCTIONS).all(|(&error, function)| error <= function.worst_error));

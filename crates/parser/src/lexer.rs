@@ -51,6 +51,7 @@ impl Token {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Lexed {
     pub tokens: Vec<Token>,
     pub first_continuation: Option<Span>,

@@ -17,6 +17,7 @@ pub mod keywords;
 mod lexer;
 pub mod limits;
 mod literal;
+mod memo;
 mod preprocess;
 mod source;
 mod stack;
@@ -26,8 +27,9 @@ mod version;
 pub use availability::{Availability, Dialect};
 pub use diagnostic::{Code, Diagnostic, Diagnostics, Fault, Fix, Severity, list, nearest};
 pub use extension::{Extension, ExtensionSet};
-pub use grammar::{Form, Trees, parse};
+pub use grammar::{Form, parse};
 pub use lexer::{is_unfinished, version_line, words};
+pub use memo::Memo;
 pub use preprocess::{
     Included, Includes, Macros, NoIncludes, Preprocessed, Preprocessor, Settings,
 };

@@ -12,7 +12,7 @@ use crate::{Compiler, Diagnostic, Error, Fault, Result, Source, codes};
 
 /// Mending one error can bring another to light.
 const FIX_ROUNDS: usize = 4;
-/// A larger or deeper shader is not shared among threads, which each hold its trees and a stack.
+/// A larger or deeper shader is not shared among threads, which each hold its memo and a stack.
 const SHARED_BYTES: usize = 1 << 20;
 const SHARED_DEPTH: usize = 256;
 const SHOWN_REASONS: usize = 12;
@@ -162,8 +162,8 @@ impl Compiler {
     pub fn compat(&self, source: &Source) -> Result<Compatibility> {
         let stage = source.find_stage(self.stage)?.inner();
         // Whatever keeps glslrun from deciding would do so again for each target.
-        let (mut as_written, trees) = (Front::default(), parser::Trees::default());
-        as_written.add(self, &Request { trees: Some(&trees), ..Request::new(source, stage, self) });
+        let (mut as_written, memo) = (Front::default(), parser::Memo::default());
+        as_written.add(self, &Request { memo: Some(&memo), ..Request::new(source, stage, self) });
         if as_written.diagnostics.gave_up() {
             return Err(as_written.finish(self).expect_err("giving up is an error"));
         }
@@ -176,7 +176,7 @@ impl Compiler {
                 api: Some(verdict.api),
                 profile: Some(verdict.profile),
                 overrides_version: true,
-                trees: Some(&trees),
+                memo: Some(&memo),
                 ..Request::new(source, stage, self)
             };
 

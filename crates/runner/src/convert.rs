@@ -118,7 +118,7 @@ fn conversion(from: Scalar, to: Scalar) -> Option<impl Fn(u64) -> u64> {
 impl Value {
     /// An array of any length.
     pub fn array<T: Data>(elements: &[T]) -> Value {
-        let mut bits = Vec::new();
+        let mut bits = Vec::with_capacity(elements.len() * T::ty().scalars() as usize);
         elements.iter().for_each(|element| element.write(&mut bits));
         Value { ty: T::ty().array(Some(elements.len() as u32)), bits }
     }
@@ -165,6 +165,7 @@ impl Value {
         let (wanted, inner) = shape(&ty);
         let bits = match from.basic().zip(inner.basic()) {
             _ if lengths != wanted => None,
+            Some((from, to)) if from.scalar == to.scalar => Some(self.bits.clone()),
             Some((from, to)) => conversion(from.scalar, to.scalar)
                 .map(|convert| self.bits.iter().map(|&bits| convert(bits)).collect()),
             None => from.matches(&inner).then(|| self.bits.clone()),

@@ -44,7 +44,7 @@ pub(crate) struct Request<'s> {
     pub profile: Option<Profile>,
     pub overrides_version: bool,
     pub extensions: ExtensionSet,
-    pub trees: Option<&'s parser::Trees>,
+    pub memo: Option<&'s parser::Memo>,
 }
 
 impl<'s> Request<'s> {
@@ -56,7 +56,7 @@ impl<'s> Request<'s> {
             profile: compiler.version.map(|version| version.0),
             overrides_version: false,
             extensions: ExtensionSet::default(),
-            trees: None,
+            memo: None,
         }
     }
 
@@ -245,12 +245,17 @@ impl Front {
                 late_extensions: part.form == Form::Snippet,
                 ..Settings::new(request.stage, profile)
             };
-            let preprocessor =
-                Preprocessor { sources, includes: &includes, macros: &mut macros, diagnostics };
+            let preprocessor = Preprocessor {
+                sources,
+                includes: &includes,
+                macros: &mut macros,
+                diagnostics,
+                memo: request.memo,
+            };
             let unit = parser::parse(
                 preprocessor.run(file, settings)?,
                 part.form,
-                request.trees,
+                request.memo,
                 diagnostics,
             )?;
             extensions = unit.dialect.extensions;

@@ -207,8 +207,7 @@ impl Function {
         if columns.iter().any(|column| length(column) != count) {
             return Err(Error::new(codes::INPUT, "the lists of arguments differ in length"));
         }
-        let mut words: Vec<Vec<u32>> =
-            columns.iter().map(|column| column.words().collect()).collect();
+        let mut words: Vec<Vec<u32>> = columns.iter().map(Value::words).collect();
         let interleaved = |words: &[Vec<u32>]| {
             (0..count)
                 .flat_map(|call| {

@@ -52,6 +52,10 @@ impl Value {
 
     /// Takes a value of this type from the start of `words`, in which wide scalars take two.
     pub(crate) fn from_words(ty: &Type, words: &mut impl Iterator<Item = u32>) -> Value {
+        if is_made_of_words(ty) {
+            let bits = words.map(u64::from).chain(std::iter::repeat(0)).take(ty.scalars() as usize);
+            return Value { ty: ty.clone(), bits: bits.collect() };
+        }
         let scalar = |scalar: Scalar| {
             let pair = [0, 1]
                 .map(|half| if half < scalar.words() { words.next().unwrap_or(0) } else { 0 });
@@ -60,12 +64,16 @@ impl Value {
         Value { ty: ty.clone(), bits: ty.flatten().into_iter().map(scalar).collect() }
     }
 
-    pub(crate) fn words(&self) -> impl Iterator<Item = u32> {
-        self.ty.flatten().into_iter().zip(&self.bits).flat_map(|(scalar, &bits)| {
+    pub(crate) fn words(&self) -> Vec<u32> {
+        if is_made_of_words(&self.ty) {
+            return self.bits.iter().map(|&bits| bits as u32).collect();
+        }
+        let words = self.ty.flatten().into_iter().zip(&self.bits).flat_map(|(scalar, &bits)| {
             let mut pair = [0; 2];
             glslrun_eval::resources::write_scalar(&mut pair, 0, scalar, bits);
             pair.into_iter().take(scalar.words() as usize)
-        })
+        });
+        words.collect()
     }
 
     /// The text for a terminal or a snapshot: integers with their bits, long values in many lines.
@@ -99,6 +107,13 @@ impl Value {
         let ty = read_json(ty, json, &|| path.to_owned(), &mut bits)?;
         Ok(Value { ty, bits })
     }
+}
+
+/// Whether each scalar's bits are one word as they are, which is the quick case for long arrays.
+fn is_made_of_words(ty: &Type) -> bool {
+    ty.innermost()
+        .basic()
+        .is_some_and(|basic| basic.scalar.words() == 1 && basic.scalar != Scalar::Bool)
 }
 
 /// Writes a value with what follows it: a comma, if any, and a label for the comment.

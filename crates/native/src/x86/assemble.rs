@@ -193,29 +193,45 @@ impl Assembler {
         }
     }
 
-    /// A gather or scatter of all lanes.
-    fn put_for_all_lanes(&mut self, mut instruction: Result<Instruction, IcedError>) {
-        self.put(Instruction::with3(VEX_Kxnorw_kr_kr_kr, MASK, Register::K0, Register::K0));
+    /// A gather or scatter, by the lanes whose index is below a length or else by all.
+    fn put_masked(
+        &mut self,
+        mut instruction: Result<Instruction, IcedError>,
+        bound: Option<[Place; 2]>,
+    ) {
+        const IS_BELOW: u8 = 1;
+        self.put(match bound {
+            Some(sides) => self.instruction(
+                EVEX_Vpcmpud_kr_k1_zmm_zmmm512b32_imm8,
+                MASK,
+                &sides,
+                Some(IS_BELOW),
+            ),
+            None => Instruction::with3(VEX_Kxnorw_kr_kr_kr, MASK, Register::K0, Register::K0),
+        });
         instruction.iter_mut().for_each(|instruction| instruction.set_op_mask(MASK));
         self.put(instruction);
     }
 
     pub fn gather(&mut self, base: Base, [out, index, scratch]: [usize; 3]) {
         let (Address(host, indices), mut word) = (argument(2), private(Register::RAX));
-        if let Base::At(pointer) = base {
+        if let Base::At(pointer) | Base::Bounded(pointer, _) = base {
             self.put(Instruction::with2(Mov_r64_rm64, Register::RCX, memory(pointer)));
             word.base = Register::RCX;
         }
         if self.isa.gathers_quickly() {
-            // The result cannot take the index's place, and is cleared so that nothing is waited for.
+            // The result cannot take the index's place.
             let target = if out == index { scratch } else { out };
             self.compute(XOR, target, &[Place::Register(target); 2], None);
             word.index = self.isa.register(index);
-            self.put_for_all_lanes(Instruction::with2(
-                EVEX_Vpgatherdd_zmm_k1_vm32z,
-                self.isa.register(target),
-                word,
-            ));
+            let bound = match base {
+                Base::Bounded(_, length) => Some([Place::Register(index), Place::Memory(length)]),
+                _ => None,
+            };
+            self.put_masked(
+                Instruction::with2(EVEX_Vpgatherdd_zmm_k1_vm32z, self.isa.register(target), word),
+                bound,
+            );
             return self.copy(out, Place::Register(target));
         }
         self.store(argument(2), index);
@@ -259,11 +275,10 @@ impl Assembler {
     pub fn scatter(&mut self, [index, source]: [usize; 2]) {
         if self.isa.gathers_quickly() {
             let (words, source) = (private(self.isa.register(index)), self.isa.register(source));
-            return self.put_for_all_lanes(Instruction::with2(
-                EVEX_Vpscatterdd_vm32z_k1_zmm,
-                words,
-                source,
-            ));
+            return self.put_masked(
+                Instruction::with2(EVEX_Vpscatterdd_vm32z_k1_zmm, words, source),
+                None,
+            );
         }
         self.store(argument(0), index);
         self.store(argument(1), source);

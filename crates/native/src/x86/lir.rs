@@ -47,6 +47,8 @@ pub enum Fixed {
     Pointer(glslrun_ir::MemoryId, u32),
     /// How many words a memory has from this offset on, with the top bit flipped.
     Room(glslrun_ir::MemoryId, u32),
+    /// The same, as it is.
+    Length(glslrun_ir::MemoryId, u32),
     /// The highest index that [`Fixed::Pointer`] can be read at.
     Last(glslrun_ir::MemoryId, u32),
 }
@@ -128,6 +130,8 @@ pub enum Base {
     Private,
     /// The pointer that this place holds.
     At(Address),
+    /// The same, and a place that holds a length. Lanes from there on read nothing and get zero.
+    Bounded(Address, Address),
 }
 
 impl Step {

@@ -49,6 +49,13 @@ impl Selector<'_> {
                 false => self.lir.each(&[index], |out, at| Step::LoadRow { out, index: at[0] }),
             });
         }
+        if self.lir.isa.gathers_quickly() {
+            let [pointer, length] = [Fixed::Pointer, Fixed::Length].map(|content| {
+                let slot = self.lir.fixed(content(memory, offset));
+                self.lir.homes[slot.part(0).index()]
+            });
+            return Some(self.gather(Base::Bounded(pointer?, length?), address));
+        }
         let [pointer, room, last] = [Fixed::Pointer, Fixed::Room, Fixed::Last]
             .map(|content| self.lir.fixed(content(memory, offset)));
         let (base, index) =

@@ -172,11 +172,20 @@ impl Lir {
                 self.op(BLEND, &[a, canonical, is_nan])
             }
             (ToI32, _) => {
-                let (whole, is_huge) =
-                    (self.op(TRUNCATE, &[a]), self.compare(a, IS_AT_LEAST, 2_147_483_648.0));
-                let (saturated, is_number) =
-                    (self.op(XOR, &[whole, is_huge]), self.op_with(COMPARE, &[a, a], IS_ORDERED));
-                self.op(AND, &[saturated, is_number])
+                let number = if self.isa.is_wide() {
+                    let nan_to_zero = self.word(0x1111_1188);
+                    self.op_with(
+                        EVEX_Vfixupimmps_zmm_k1z_zmm_zmmm512b32_imm8_sae,
+                        &[a, nan_to_zero],
+                        0,
+                    )
+                } else {
+                    let is_number = self.op_with(COMPARE, &[a, a], IS_ORDERED);
+                    self.op(AND, &[a, is_number])
+                };
+                // The CPU gives the least integer for a number that is too large, too.
+                let (whole, most) = (self.op(TRUNCATE, &[number]), self.with(OR, number, !SIGN));
+                self.op(MIN_UNSIGNED, &[whole, most])
             }
             (ToU32, _) => self.truncate_unsigned(a),
             (ToF32, _) => {

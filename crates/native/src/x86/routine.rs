@@ -112,6 +112,7 @@ impl Routine {
                     std::array::from_fn(|word| (address >> (32 * (word % 2))) as u32)
                 }
                 Fixed::Room(memory, offset) => [room(memory, offset) ^ SIGN; _],
+                Fixed::Length(memory, offset) => [room(memory, offset); _],
                 Fixed::Last(memory, offset) => [room(memory, offset).saturating_sub(1); _],
             }
         };
@@ -165,7 +166,7 @@ impl<'r> Runner<'r> {
                 let private = self.host.private.as_mut_ptr();
                 // SAFETY: `compile` found the instructions. The code touches `width` words of each row of the
                 // ports, whose lengths are asserted above, and the frame and private rows that it
-                // was made with. It bounds every other index by the `Last` of a table or buffer,
+                // was made with. It bounds every other index by the length of a table or buffer,
                 // which this runner borrows, and which no thread writes if the program reads it.
                 let finished = unsafe {
                     code(

@@ -12,7 +12,7 @@ use crate::lexer::{Kind, Token};
 use crate::{Diagnostics, Dialect, Fix, SmolStr, Span, codes, limits, literal};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Class {
+pub(crate) enum Class {
     Name,
     Type,
     /// Stands where `invariant x;` has no type, which the grammar cannot do without.
@@ -28,7 +28,7 @@ pub(super) enum Class {
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Classified {
+pub(crate) struct Classified {
     pub class: Class,
     pub text: SmolStr,
     pub span: Span,

@@ -8,16 +8,15 @@ mod convert;
 mod convert_expr;
 mod feed;
 mod nesting;
-mod trees;
 
 use std::ops::Range;
 
-use classify::{Class, Classified};
+use classify::Class;
+pub(crate) use classify::Classified;
 use convert::Converter;
-pub use trees::Trees;
 
 use crate::ast::{Declaration, ExprKind, Item, Stmt, StmtKind, UnaryOp, Unit};
-use crate::{Diagnostics, Preprocessed, Span, with_stack_for};
+use crate::{Diagnostics, Memo, Preprocessed, Span, with_stack_for};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -30,23 +29,31 @@ pub enum Form {
 pub fn parse(
     source: Preprocessed,
     form: Form,
-    trees: Option<&Trees>,
+    memo: Option<&Memo>,
     diagnostics: &mut Diagnostics,
 ) -> Option<Unit> {
     let Preprocessed { dialect, tokens, invariant_all, end, version_line } = source;
     let start = version_line.or(tokens.first().map(|token| token.span)).unwrap_or(end);
     let (tokens, doubtful_names) = classify::classify(tokens, &dialect, diagnostics);
-    let (items, depth) = (Default::default(), nesting::check(&tokens, diagnostics)?);
-    let unit = Unit { dialect, start, items, depth, value: None, doubtful_names, invariant_all };
-    let trees = trees.filter(|_| form == Form::Shader);
-    if let Some(items) = trees.and_then(|trees| trees.find(&tokens)) {
-        return Some(Unit { items, ..unit });
+    let memo = memo.filter(|_| form == Form::Shader);
+    let unit = |(items, depth)| Unit {
+        dialect,
+        start,
+        items,
+        depth,
+        value: None,
+        doubtful_names,
+        invariant_all,
+    };
+    if let Some(tree) = memo.and_then(|memo| memo.tree(&tokens)) {
+        return Some(unit(tree));
     }
-    let earlier = diagnostics.iter().count();
+    let (earlier, depth) = (diagnostics.iter().count(), nesting::check(&tokens, diagnostics)?);
+    let unit = unit((Default::default(), depth));
     let parser = Parser { tokens: &tokens, end, form, unit, items: Vec::new(), diagnostics };
     let unit = with_stack_for(depth, || parse_in_pieces(parser));
-    if let Some(trees) = trees.filter(|_| diagnostics.iter().count() == earlier) {
-        trees.keep(tokens, &unit.items, depth);
+    if let Some(memo) = memo.filter(|_| diagnostics.iter().count() == earlier) {
+        memo.keep(tokens, (unit.items.clone(), depth));
     }
     Some(unit)
 }

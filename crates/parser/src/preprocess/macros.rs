@@ -39,6 +39,10 @@ impl Macro {
 #[derive(Clone, Debug, Default)]
 pub struct Macros(pub(super) FxHashMap<SmolStr, Arc<Macro>>);
 
+pub(super) fn may_be_predefined(name: &str) -> bool {
+    name.starts_with("__") || name.starts_with("GL_") || name == "VULKAN"
+}
+
 /// Reads `a, b)` and returns the names and what follows.
 fn parameters(tokens: &[Token]) -> Option<(Vec<SmolStr>, &[Token])> {
     let close = tokens.iter().position(|token| token.is(")"))?;
@@ -55,6 +59,7 @@ impl Run<'_> {
     pub(super) fn predefined(&mut self, name: &str, span: Span) -> Option<i64> {
         let dialect = self.out.dialect;
         match name {
+            _ if !may_be_predefined(name) => None,
             "__LINE__" => {
                 Some(self.sources.file_of(span).line(span.start) as i64 + self.frame().line_offset)
             }
@@ -62,7 +67,7 @@ impl Run<'_> {
             "__VERSION__" => Some(dialect.version().number().into()),
             "VULKAN" => dialect.is_vulkan().then_some(100),
             "GL_KHR_vulkan_glsl" => dialect.is_vulkan().then_some(1),
-            _ if !name.starts_with("GL_") => None,
+
             _ => {
                 let extension = Extension::from_name(name)
                     .is_some_and(|e| e.versions().contains(dialect.version()));

@@ -60,6 +60,7 @@ pub struct Preprocessor<'a> {
     pub includes: &'a dyn Includes,
     pub macros: &'a mut Macros,
     pub diagnostics: &'a mut Diagnostics,
+    pub memo: Option<&'a crate::Memo>,
 }
 
 /// An error after which nothing more can be said.
@@ -82,6 +83,7 @@ struct Run<'a> {
     includes: &'a dyn Includes,
     macros: &'a mut Macros,
     diagnostics: &'a mut Diagnostics,
+    memo: Option<&'a crate::Memo>,
     settings: Settings,
     out: Preprocessed,
     frames: Vec<Frame>,
@@ -98,7 +100,7 @@ struct Run<'a> {
 impl Preprocessor<'_> {
     /// `None` if an error, which is in the diagnostics, made it impossible to go on.
     pub fn run(self, file: FileId, settings: Settings) -> Option<Preprocessed> {
-        let Preprocessor { sources, includes, macros, diagnostics } = self;
+        let Preprocessor { sources, includes, macros, diagnostics, memo } = self;
         let source = sources.get(file);
         let end = source.start + source.text.trim_end().len() as u32;
         let mut dialect = Dialect::new(settings.profile, settings.stage);
@@ -110,6 +112,7 @@ impl Preprocessor<'_> {
             includes,
             macros,
             diagnostics,
+            memo,
             settings,
             frames: Vec::new(),
             pending: Vec::new(),
@@ -141,9 +144,16 @@ impl Run<'_> {
             // The one extension whose specification has it on from the start.
             self.out.dialect.extensions.set(Extension::ARB_texture_rectangle, true);
         }
+        self.out.tokens.reserve(self.frames[0].tokens.len());
         while let Some(token) = self.next_expanded()? {
-            self.open_braces += isize::from(token.is("{")) - isize::from(token.is("}"));
+            let first = self.out.tokens.len();
             self.out.tokens.push(token);
+            self.pass_plain_tokens();
+            for token in
+                self.out.tokens[first..].iter().filter(|token| token.kind == Kind::Punctuation)
+            {
+                self.open_braces += isize::from(token.is("{")) - isize::from(token.is("}"));
+            }
         }
         if let Some(span) =
             self.first_continuation.filter(|_| !self.out.dialect.has(&CONTINUATIONS))
@@ -156,12 +166,29 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Moves the tokens up to the next directive or macro to the output, as a shortcut.
+    fn pass_plain_tokens(&mut self) {
+        if !self.pending.is_empty() || self.is_skipping() {
+            return;
+        }
+        let is_plain = |token: &&Token| match token.kind {
+            Kind::Word => {
+                !self.macros.0.contains_key(&token.text) && !macros::may_be_predefined(&token.text)
+            }
+            _ => !token.starts_line || !token.is("#"),
+        };
+        let Some(Frame { tokens, .. }) = self.frames.last_mut() else { return };
+        let left = tokens.len() - tokens.iter().rev().take_while(is_plain).count();
+        self.out.tokens.extend(tokens.drain(left..).rev());
+    }
+
     fn frame(&mut self) -> &mut Frame {
         self.frames.last_mut().expect("a file is being read")
     }
 
     fn enter(&mut self, file: FileId, identity: Option<String>) -> Result<(), Halt> {
-        let mut lexed = lex(self.sources.get(file), self.tokens_left);
+        let (source, most) = (self.sources.get(file), self.tokens_left);
+        let mut lexed = self.memo.map_or_else(|| lex(source, most), |memo| memo.lex(source, most));
         if let Some(last) = lexed.tokens.last() {
             self.spend(lexed.tokens.len(), last.span)?;
             if last.kind == Kind::UnclosedComment {

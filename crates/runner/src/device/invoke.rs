@@ -4,6 +4,7 @@
 //! of a single work group. Other inputs are zero.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use glslrun_eval::{Entry, Module};
 use glslrun_vm::{Buffer, Mask};
@@ -54,10 +55,11 @@ impl Program {
     ) -> Result<Outcome<Vec<u32>>> {
         let (lowered, spacing) = (&kernel.lowered, kernel.shape.lanes_per_unit);
         let (given, returned) = (lowered.arguments.len(), lowered.results.len());
-        // Each call has one more word, which says that it finished.
-        let mut results = vec![0; count * (returned + 1)];
+        // Even a call without results has a word, so that the calls can be dealt out.
+        let stride = returned.max(1);
+        let (mut results, was_discarded) = (vec![0; count * stride], AtomicBool::new(false));
         let batch = |worker: &mut Worker, (index, results): (usize, &mut [u32])| {
-            let (first, calls) = (index * kernel.units, results.len() / (returned + 1));
+            let (first, calls) = (index * kernel.units, results.len() / stride);
             for (port, word) in lowered
                 .inputs
                 .iter()
@@ -74,11 +76,9 @@ impl Program {
                 });
             }
             for (offset, word) in lowered.arguments.clone().enumerate() {
-                for (call, lanes) in
-                    worker.ports.input_mut(word).chunks_mut(spacing).take(calls).enumerate()
-                {
-                    lanes.fill(arguments[(first + call) * given + offset]);
-                }
+                let lanes = worker.ports.input_mut(word)[..calls * spacing].iter_mut().enumerate();
+                let (own, shift) = (&arguments[first * given + offset..], spacing.ilog2());
+                lanes.for_each(|(lane, slot)| *slot = own[(lane >> shift) * given]);
             }
             let who = |lane: usize| {
                 lane.is_multiple_of(spacing).then_some(if count == 1 {
@@ -88,25 +88,24 @@ impl Program {
                 })
             };
             worker.run(&Mask::first(calls * spacing), 0, who)?;
-            for (call, words) in results.chunks_mut(returned + 1).enumerate() {
-                words
-                    .iter_mut()
-                    .zip(lowered.results.clone())
-                    .for_each(|(slot, word)| *slot = worker.ports.output(word)[call * spacing]);
-                words[returned] = worker.ports.finished.contains(call * spacing).into();
+            for (offset, word) in lowered.results.clone().enumerate() {
+                let (slots, lanes) =
+                    (results[offset..].iter_mut().step_by(stride), worker.ports.output(word));
+                slots.zip(lanes.iter().step_by(spacing)).for_each(|(slot, &word)| *slot = word);
+            }
+            if (0..calls).any(|call| !worker.ports.finished.contains(call * spacing)) {
+                was_discarded.store(true, Relaxed);
             }
             Ok(())
         };
-        let tasks = results.chunks_mut(kernel.units * (returned + 1)).enumerate();
+        let tasks = results.chunks_mut(kernel.units * stride).enumerate();
         let seen = Job { kernel, buffers, budget, size: count as u64 }
             .share(tasks, batch)
             .map_err(|halt| self.halted(kernel, halt, budget))?;
         let diagnostics: Vec<Diagnostic> = self.report(kernel, seen, count as u64);
-        let outcome = Outcome::new(
-            results.chunks(returned + 1).flat_map(|words| &words[..returned]).copied().collect(),
-            diagnostics,
-        )?;
-        if results.chunks(returned + 1).any(|words| words[returned] == 0) {
+        results.truncate(count * returned);
+        let outcome = Outcome::new(results, diagnostics)?;
+        if was_discarded.into_inner() {
             return Err(Error::new(codes::DISCARDED, "the fragment was discarded before the end")
                 .after(&outcome.diagnostics));
         }
