@@ -44,6 +44,13 @@ fn mint_types_pass_both_ways() {
 }
 
 #[test]
+fn a_parameter_named_result_keeps_its_name() {
+    let hit = function("hit", "bool hit(out int result) { result = 7; return true; }");
+    let json = serde_json::to_string(&hit.call(&[]).unwrap()).unwrap();
+    assert_eq!(json, r#"{"return":true,"result":7}"#);
+}
+
+#[test]
 fn a_wrong_argument_is_the_callers_fault() {
     let twice = function("twice", "int twice(int x) { return 2 * x; }");
     for arguments in [&[][..], &[1.5f32.into()], &[[1, 2].into()], &[1.into(), 2.into()]] {

@@ -13,7 +13,7 @@ use crate::front::{Front, Part, Request};
 use crate::inputs::{Clock, Given};
 use crate::shadertoy::{self, Filling};
 use crate::{
-    Compiler, Engine, Error, Fault, Inputs, Outcome, Result, Source, Texture, Value, codes, picture,
+    Compiler, Error, Fault, Inputs, Outcome, Result, Source, Texture, Value, codes, picture,
 };
 
 /// What a run knows about its own size, for the inputs that depend on it.
@@ -32,7 +32,7 @@ impl Extent {
 impl Inputs {
     /// The state that a run starts from, with notes about what was not given.
     pub(crate) fn state(&self, program: &Program, extent: Extent) -> Result<Outcome<State>> {
-        if self.budget.engine == Engine::Native && !glslrun_vm::Simd::detect().is_avx2() {
+        if self.budget.engine.is_native() && !glslrun_vm::Simd::detect().is_avx2() {
             return Err(Error::new(
                 codes::UNSUPPORTED,
                 "the native engine needs an x86-64 CPU with AVX2",

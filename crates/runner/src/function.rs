@@ -100,7 +100,9 @@ impl Function {
             .filter(|param| param.direction != Direction::In)
             .map(|param| field(&param.name, &param.ty))
             .collect();
-        let returned = (function.returns != Type::Void).then(|| field("result", &function.returns));
+        // `return` is the one name that no parameter can have.
+        let name = if outputs.iter().any(|own| own.name == "result") { "return" } else { "result" };
+        let returned = (function.returns != Type::Void).then(|| field(name, &function.returns));
         let results = if outputs.is_empty() {
             function.returns.clone()
         } else {
@@ -169,6 +171,7 @@ impl Function {
     /// Calls it with a value for each parameter that is not `out`.
     ///
     /// If it has `out` or `inout` parameters, the result is a struct of `result` and then those.
+    /// If one of those is named `result`, the returned value is the field `return`.
     pub fn call(&self, arguments: &[Value]) -> Result<Outcome<Value>> {
         self.expect_arguments(arguments.len())?;
         let mut words = Vec::new();

@@ -15,7 +15,6 @@ pub(crate) enum Given {
 
 /// What runs the shader. The choice never changes a result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Engine {
     /// Native code where the CPU allows it and the job repays it, and otherwise the batch engine.
@@ -145,7 +144,7 @@ impl Inputs {
         self
     }
 
-    /// Chooses the engine. [`Engine::Native`] needs an x86-64 CPU with AVX2.
+    /// Chooses the engine. The native ones need an x86-64 CPU with AVX2.
     pub fn engine(mut self, engine: Engine) -> Inputs {
         self.budget.engine = engine;
         self

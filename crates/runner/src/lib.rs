@@ -62,6 +62,7 @@ mod texture;
 mod value;
 
 #[cfg(feature = "cli")]
+#[doc(hidden)]
 pub use cli::command_line;
 pub use compat::{Compatibility, Verdict};
 pub use compiler::{Compiler, Undefined};

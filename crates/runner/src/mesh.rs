@@ -17,16 +17,32 @@ use crate::{Error, Result, Value, codes, files, limits};
 ///
 /// `indices`, `count`, `instances` and `depth_test` are optional further keys.
 #[derive(Clone, Debug, serde::Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "an object")]
 pub struct Mesh {
     primitive: Option<String>,
     #[serde(default)]
     attributes: BTreeMap<String, Vec<serde_json::Value>>,
-    indices: Option<Vec<u32>>,
-    count: Option<u32>,
-    instances: Option<u32>,
+    indices: Option<Vec<Whole>>,
+    count: Option<Whole>,
+    instances: Option<Whole>,
     #[serde(default)]
     pub(crate) depth_test: bool,
+}
+
+/// A number that may be written as `2` or `2.0`.
+#[derive(Clone, Copy, Debug, serde::Deserialize)]
+#[serde(try_from = "f64")]
+struct Whole(u32);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Whole, String> {
+        match f64::from(number as u32) == number {
+            true => Ok(Whole(number as u32)),
+            false => Err(format!("{number} is not a whole number from 0 to {}", u32::MAX)),
+        }
+    }
 }
 
 impl std::str::FromStr for Mesh {
@@ -111,7 +127,7 @@ impl Mesh {
         }
         let count = self
             .count
-            .map(|count| count as usize)
+            .map(|count| count.0 as usize)
             .or(self.indices.as_ref().map(Vec::len))
             .or(available);
         let count =
@@ -130,7 +146,7 @@ impl Mesh {
         }
         let indices: Vec<u32> = self.indices.as_ref().map_or_else(
             || (0..count as u32).collect(),
-            |all| all.iter().copied().take(count).collect(),
+            |all| all.iter().map(|index| index.0).take(count).collect(),
         );
         if let Some((index, available)) = indices
             .iter()
@@ -142,6 +158,7 @@ impl Mesh {
                 "vertex {index} is drawn, but the attributes have only {available}"
             )));
         }
-        Ok(Vertices { topology, attributes: all, indices, instances: self.instances.unwrap_or(1) })
+        let instances = self.instances.map_or(1, |instances| instances.0);
+        Ok(Vertices { topology, attributes: all, indices, instances })
     }
 }

@@ -194,8 +194,12 @@ impl Shader {
     /// The value of a snippet.
     pub(crate) fn evaluate(&self, inputs: &Inputs) -> Result<Outcome<Value>> {
         let (program, module) = (&self.program, &self.program.modules[0]);
-        inputs.state(program, Extent::ONE)?.and_then(|state| {
-            let kernel = program.callable(module, &state, Entry::Snippet, 1)?;
+        let mut state = inputs.state(program, Extent::ONE)?;
+        let kernel = program.callable(module, &state.value, Entry::Snippet, 1)?;
+        // A library's uniforms may be for functions that the snippet never calls.
+        let is_reached = |span| kernel.lowered.uniforms.contains(&span);
+        state.diagnostics.retain(|unset| unset.span().is_none_or(is_reached));
+        state.and_then(|state| {
             let words = program.invoke(
                 module,
                 &kernel,

@@ -8,7 +8,8 @@ import numpy as np
 
 FOLDER = Path(__file__).resolve().parent.parent
 NOTICE = "Written by model/generate.py."
-f32 = np.float32
+# It converts arrays too, which numpy's annotations leave out.
+f32: Any = np.float32
 
 
 def glsl(value: Any) -> str:
@@ -18,7 +19,7 @@ def glsl(value: Any) -> str:
         return f"{int(value):#010x}u"
     is_double = value.dtype == np.float64
     if value.ndim == 0:
-        return str(value[()]) + "lf" * is_double
+        return str(value[()]) + ("lf" if is_double else "")
     kind = "d" * is_double + ["vec", "mat"][value.ndim - 1] + str(len(value))
     return f"{kind}({', '.join(map(glsl, value.flat))})"
 

@@ -116,7 +116,8 @@ def test(row: Row) -> str:
     chance = random.Random(row.function + row.parameters)
 
     def function(formula: str) -> Callable[..., Any]:
-        return eval(f"lambda {', '.join(names)}: {formula}", NAMES)
+        compiled: Callable[..., Any] = eval(f"lambda {', '.join(names)}: {formula}", NAMES)
+        return compiled
 
     def argument(kind: str, scalar: type) -> Any:
         if kind == "uint":

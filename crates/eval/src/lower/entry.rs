@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use glslrun_ir::{Program, Width, passes};
 use glslrun_parser::{Diagnostic, Span, Stage};
+use rustc_hash::FxHashSet;
 
 use super::call::Plan;
 use super::{Bindings, Lowerer, Lowering};
@@ -71,6 +72,8 @@ pub struct Lowered {
     pub unset: Range<usize>,
     /// Whether it needs helper invocations to fill its quads.
     pub reads_neighbours: bool,
+    /// The declarations of the loose uniforms that it reaches.
+    pub uniforms: FxHashSet<Span>,
 }
 
 /// One colour that a fragment shader declares.
@@ -234,7 +237,8 @@ impl<'e> Lowerer<'e> {
         }
         self.e.ir().finish_function(entry, outputs.iter().map(|word| word.value).collect());
         self.finish_functions()?;
-        Ok(Lowered { reads_neighbours: self.reads_neighbours, ..lowered })
+        let uniforms = std::mem::take(&mut self.uniforms);
+        Ok(Lowered { reads_neighbours: self.reads_neighbours, uniforms, ..lowered })
     }
 
     fn declare_global(

@@ -22,7 +22,7 @@ mod texel;
 
 use glslrun_ir::{Inst, Label, MemoryId, passes};
 use glslrun_parser::{Code, Diagnostic, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use entry::{ColorOutput, Entry, Lowered, Options, Port, lower};
 use place::{Place, Root};
@@ -70,6 +70,7 @@ struct Lowerer<'e> {
     functions: FxHashMap<FunctionId, glslrun_ir::FunctionId>,
     unfinished: Vec<FunctionId>,
     reads_neighbours: bool,
+    uniforms: FxHashSet<Span>,
     /// The results of `dFdx` and its kin, and whether each is a fine one.
     derivatives: FxHashMap<glslrun_ir::Value, bool>,
     /// For some unsigned values, a number that they are below.
@@ -106,6 +107,7 @@ impl<'e> Lowerer<'e> {
             functions,
             unfinished,
             reads_neighbours,
+            uniforms: FxHashSet::default(),
             derivatives: FxHashMap::default(),
             bounds: FxHashMap::default(),
             read_undefined_constant,

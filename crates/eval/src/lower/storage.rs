@@ -164,6 +164,7 @@ impl<'e> Lowerer<'e> {
             }
             (Storage::Uniform, ..) => {
                 let uniform = self.resources.uniform(variable, self.module.stage);
+                self.uniforms.insert(uniform.span);
                 let root =
                     Root::Buffers { slots: [UNIFORM_SLOT].into(), index: zero, is_writable: false };
                 Place { offset: uniform.offset, ..Place::new(root, uniform.arrangement.clone()) }

@@ -308,6 +308,21 @@ enum Bits {
     Full,
 }
 
+/// Stands for [`Engine`], so that clap is no part of the library's interface.
+#[derive(Clone, Copy, ValueEnum)]
+enum EngineName {
+    /// Native code where the CPU allows it and the job repays it, and otherwise `batch`
+    Auto,
+    /// The batch engine, with the best vector instructions of this CPU
+    Batch,
+    /// The batch engine, with the instructions that every CPU of this architecture has
+    Portable,
+    /// Native code for jobs of any size. What it does not cover still runs on `batch`
+    Native,
+    /// The same with AVX2 alone, on a CPU that has AVX-512 too
+    NativeAvx2,
+}
+
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Running")]
 pub struct Running {
@@ -322,7 +337,7 @@ pub struct Running {
     mediump: Option<Bits>,
     /// What runs the shader; it never changes a result [default: auto]
     #[arg(long, value_enum)]
-    engine: Option<Engine>,
+    engine: Option<EngineName>,
     #[command(flatten)]
     pub threads: Threads,
 }
@@ -372,7 +387,14 @@ impl Running {
         });
         inputs.budget.threads = self.threads.threads.map(usize::from).or(inputs.budget.threads);
         inputs.budget.steps = self.max_steps.unwrap_or(inputs.budget.steps);
-        inputs.budget.engine = self.engine.unwrap_or(inputs.budget.engine);
+        inputs.budget.engine = match self.engine {
+            None => inputs.budget.engine,
+            Some(EngineName::Auto) => Engine::Auto,
+            Some(EngineName::Batch) => Engine::Batch,
+            Some(EngineName::Portable) => Engine::Portable,
+            Some(EngineName::Native) => Engine::Native,
+            Some(EngineName::NativeAvx2) => Engine::NativeAvx2,
+        };
         (compiler.undefined(undefined), inputs)
     }
 }

@@ -21,6 +21,7 @@ use output::Response;
 use crate::{Compiler, Error, Inputs, codes, files, reference, testing};
 
 /// Does what the `glslrun` command does with the process's arguments, and gives its exit status.
+/// It is public for the binary alone, and is no part of the API.
 pub fn command_line() -> ExitCode {
     let cli = match parse() {
         Ok(cli) => cli,
