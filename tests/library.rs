@@ -109,6 +109,16 @@ fn dispatch_fills_a_buffer() {
 }
 
 #[test]
+fn the_interface_has_the_offsets_of_std140() {
+    let shader = compile(
+        "a.frag",
+        "#version 330\nlayout(std140) uniform B { float x; vec3 v; };\nvoid main() {}",
+    );
+    let interface = serde_json::to_value(shader.interface()).unwrap();
+    assert_eq!(interface["blocks"][0]["members"][1]["offset"], 16);
+}
+
+#[test]
 fn render_reads_a_texture() {
     let shader = compile(
         "swap.frag",

@@ -49,7 +49,6 @@ mod picture;
 mod progress;
 #[cfg(feature = "cli")]
 mod reference;
-#[cfg(feature = "cli")]
 mod reflect;
 mod shader;
 #[cfg(feature = "cli")]
@@ -74,6 +73,7 @@ pub use inputs::{Engine, Inputs};
 pub use memory::Memory;
 pub use mesh::Mesh;
 pub use picture::Image;
+pub use reflect::Interface;
 pub use shader::{Canvas, Shader};
 pub use source::{Source, Stage, Version};
 pub use texture::Texture;

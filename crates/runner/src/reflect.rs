@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::Shader;
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 struct Variable {
     stage: String,
     storage: String,
@@ -20,7 +20,7 @@ struct Variable {
     constant_id: Option<u32>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 struct Member {
     name: String,
     #[serde(rename = "type")]
@@ -31,7 +31,7 @@ struct Member {
     row_major: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Debug, Serialize)]
 struct Block {
     storage: &'static str,
     name: String,
@@ -41,7 +41,9 @@ struct Block {
     members: Vec<Member>,
 }
 
-#[derive(Serialize)]
+/// A program's inputs, outputs and uniforms, and the layout of its blocks in bytes. It prints and
+/// serializes as `glslrun check --reflect` shows it.
+#[derive(Clone, Debug, Serialize)]
 pub struct Interface {
     variables: Vec<Variable>,
     blocks: Vec<Block>,
@@ -101,9 +103,10 @@ fn add_fields(
     }
 }
 
-impl Interface {
-    pub fn of(shader: &Shader) -> Interface {
-        let globals: Vec<_> = shader
+impl Shader {
+    /// What the program declares, and where.
+    pub fn interface(&self) -> Interface {
+        let globals: Vec<_> = self
             .program
             .modules
             .iter()
@@ -130,7 +133,7 @@ impl Interface {
                 binding: variable.qualifiers.layout.number(Key::Binding),
                 constant_id: variable.qualifiers.layout.number(Key::ConstantId),
             });
-        let blocks = shader.program.resources.blocks.iter().map(|block| {
+        let blocks = self.program.resources.blocks.iter().map(|block| {
             let is_pushed = globals.iter().any(|(_, own)| {
                 *own.interface_name() == block.name && own.qualifiers.layout.has(Key::PushConstant)
             });

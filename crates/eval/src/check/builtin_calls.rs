@@ -3,6 +3,7 @@
 use glslrun_parser::ast::{self, BinaryOp, Qualifier};
 use glslrun_parser::{Availability, Diagnostic, Fix, Span, Stage};
 
+use super::calls::takes_exactly;
 use super::convert::with_scalar;
 use super::{Checker, features};
 use crate::builtins::{ImageAccess, Lookup, Meaning, Overload, limit, overloads};
@@ -182,17 +183,9 @@ impl Checker<'_> {
             .unwrap_or(Availability::NEVER);
         let mut error = dialect.lacks(&condition, what, name.span);
         let fits = |other: &String| {
-            let same = |overload: &Overload| {
-                overload
-                    .signature
-                    .params
-                    .iter()
-                    .map(|param| &param.ty)
-                    .eq(args.iter().map(|arg| &arg.ty))
-            };
             overloads(other)
                 .iter()
-                .any(|overload| overload.unmet(&dialect).is_none() && same(overload))
+                .any(|overload| overload.unmet(&dialect).is_none() && takes_exactly(overload, args))
         };
         if let Some(other) =
             other_names(&name.text, args.first().map(|arg| &arg.ty)).into_iter().find(fits)

@@ -234,14 +234,7 @@ impl Checker<'_> {
         let available: Vec<_> =
             builtins.iter().filter(|overload| overload.unmet(&dialect).is_none()).collect();
         let is_absent = own.is_empty() && available.is_empty();
-        let is_exact = |overload: &&Overload| {
-            overload
-                .signature
-                .params
-                .iter()
-                .map(|param| &param.ty)
-                .eq(args.iter().map(|arg| &arg.ty))
-        };
+        let is_exact = |overload: &&Overload| takes_exactly(overload, args);
         let mut elsewhere: Vec<_> = builtins.iter().filter(is_exact).collect();
         if elsewhere.is_empty() {
             elsewhere.extend(
@@ -376,4 +369,8 @@ impl Checker<'_> {
             Expr::new(ExprKind::Dispatch(uniform.into(), args), signature.returns, span, false)
         })
     }
+}
+
+pub(super) fn takes_exactly(overload: &Overload, args: &[Expr]) -> bool {
+    overload.signature.params.iter().map(|param| &param.ty).eq(args.iter().map(|arg| &arg.ty))
 }

@@ -33,7 +33,7 @@ pub fn check(args: &Check) -> Result<Response> {
                 (false, true) => compiler.compile(&sources[0])?,
                 (true, _) => compiler.link(&sources)?,
             };
-            Ok(shader.map(|shader| args.reflect.then(|| Interface::of(&shader))))
+            Ok(shader.map(|shader| args.reflect.then(|| shader.interface())))
         });
     let (mut text, mut files) = (String::new(), Vec::new());
     for (paths, result) in programs.iter().zip(&results) {
