@@ -134,6 +134,26 @@ fn render_reads_a_texture() {
 }
 
 #[test]
+fn every_pixel_gets_its_own_fragment() {
+    let shader = compile(
+        "places.frag",
+        "#version 330
+        layout(origin_upper_left) in vec4 gl_FragCoord;
+        out vec4 color;
+        void main() {
+            if (ivec2(gl_FragCoord) == ivec2(19, 30)) discard;
+            color = vec4(floor(gl_FragCoord.xy) / 255.0, 0, 1);
+        }",
+    );
+    let image = shader.render(&Canvas::new(51, 37), &Inputs::new()).unwrap().value;
+    for (x, y) in (0..51u8).flat_map(|x| (0..37u8).map(move |y| (x, y))) {
+        let bytes = if (x, 36 - y) == (19, 30) { [0; 4] } else { [x, 36 - y, 0, 255] };
+        let found: [f32; 4] = image.pixel(x.into(), y.into()).unwrap().get().unwrap();
+        assert_eq!(found, bytes.map(|byte| f32::from(byte) / 255.0), "({x}, {y})");
+    }
+}
+
+#[test]
 fn compat_gives_a_set_of_versions() {
     let source = Source::new("name.frag", "void main() { int sample = 1; }");
     let compatibility = Compiler::new().compat(&source).unwrap();

@@ -13,6 +13,8 @@ pub enum Encoding {
     Float,
     Int,
     Uint,
+    /// An integer that is left where it lies in the word, unless it has the top bit.
+    Unshifted,
 }
 
 /// A texel's channels lie side by side from the low bits of its first word. It takes whole words.
@@ -122,7 +124,7 @@ impl Format {
     pub fn scalar(self) -> Scalar {
         match self.encoding {
             Encoding::Int => Scalar::Int,
-            Encoding::Uint => Scalar::Uint,
+            Encoding::Uint | Encoding::Unshifted => Scalar::Uint,
             _ => Scalar::Float,
         }
     }
@@ -173,12 +175,17 @@ impl Format {
     }
 
     /// For a format of unsigned fixed-point channels, the one that reads them as integers, and
-    /// what to divide each by.
+    /// what to divide each by. A power of two in both changes no rounding, and saves a shift.
     pub(crate) fn unscaled(self) -> Option<(Format, [f64; 4])> {
-        let divisor =
-            |channel| self.channel_bits.get(channel).map_or(1.0, |&bits| scale(Scalar::Uint, bits));
-        (self.encoding == Encoding::Unorm)
-            .then(|| (Format { encoding: Encoding::Uint, ..self }, [0, 1, 2, 3].map(divisor)))
+        if self.encoding != Encoding::Unorm {
+            return None;
+        }
+        let mut divisors = [1.0; 4];
+        for (divisor, (_, low, bits)) in divisors.iter_mut().zip(self.channels()) {
+            let shift = if low + (bits as i32) < 32 { low } else { 0 };
+            *divisor = scale(Scalar::Uint, bits) * f64::from(1 << shift);
+        }
+        Some((Format { encoding: Encoding::Unshifted, ..self }, divisors))
     }
 
     /// A missing colour channel is 0, and a missing alpha is 1.
@@ -187,6 +194,9 @@ impl Format {
         for (channel, (word, low, bits)) in color.iter_mut().zip(self.channels()) {
             let (word, spare) = (words[word].cast(self.field()), 32 - bits as i32);
             let field = match self.field() {
+                _ if low < spare && self.encoding == Encoding::Unshifted => {
+                    word & (((1 << bits) - 1) << low)
+                }
                 Scalar::Uint if low < spare => (word >> low) & ((1 << bits) - 1),
                 _ => (word << (spare - low)) >> spare,
             };
@@ -211,7 +221,7 @@ impl Format {
                 (Encoding::Float, 16) => x.apply(Name::ToHalf).unsigned(),
                 (Encoding::Float, _) => small_float(x, bits as i32 - 5),
                 (Encoding::Int, _) => x.clamp(-scale(x.scalar, bits) - 1.0, scale(x.scalar, bits)),
-                (Encoding::Uint, _) => x.min(scale(x.scalar, bits)),
+                (Encoding::Uint | Encoding::Unshifted, _) => x.min(scale(x.scalar, bits)),
             };
             let field = if field.scalar.is_signed() { field & ((1 << bits) - 1) } else { field };
             (word, field.unsigned() << low)

@@ -11,10 +11,11 @@ use glslrun_parser::{Diagnostic as Inner, Diagnostics, Stage};
 
 use super::assembly::{Assembly, Key as PrimitiveKey};
 use super::feeds::{Feed, Feeds};
-use super::fragments::{Band, Setup, TILE};
+use super::fragments::{Band, Setup};
 use super::kernel::{Kernel, Shape};
 use super::raster::Viewport;
 use super::state::State;
+use super::tile::TILE;
 use super::vertices::{Shaded, Vertices};
 use super::workers::Job;
 use super::{Budget, Program};

@@ -3,6 +3,7 @@
 use glslrun_vm::Ports;
 
 use super::raster::{Primitive, Shape, Weights, per_corner, weighted};
+use super::tile;
 use super::vertices::Shaded;
 
 /// Where one word of a fragment's inputs comes from.
@@ -117,6 +118,22 @@ impl Feeds {
             false
         });
         Feeds { separate, interpolated }
+    }
+
+    pub fn are_positions(&self) -> bool {
+        self.interpolated.iter().all(Vec::is_empty)
+            && self.separate.iter().all(|(_, feed)| matches!(feed, Feed::Coordinate { .. }))
+    }
+
+    /// Only for feeds that [are positions](Self::are_positions).
+    #[inline(always)]
+    pub fn apply_to_tile(&self, ports: &mut Ports, corner: [u32; 2]) {
+        for &(input, feed) in &self.separate {
+            let Feed::Coordinate { axis, offset, sign } = feed else { continue };
+            for (lane, &place) in ports.input_mut(input).iter_mut().zip(&tile::PLACES[axis]) {
+                *lane = (offset + sign * (corner[axis] + place) as i32 as f32).to_bits();
+            }
+        }
     }
 
     #[inline(always)]

@@ -10,26 +10,11 @@ use super::feeds::{Feeds, Quad, interpolate};
 use super::kernel::Kernel;
 use super::observations::Invocation;
 use super::raster::{Primitive, corner_bits, per_corner};
+use super::tile::{self, QUADS, TILE};
 use super::workers::{Halt, Worker};
-
-/// A batch is gathered from tiles of this many pixels along a side, so that its lanes tend to agree.
-pub const TILE: u32 = 16;
 
 /// This many stay in the cache between being set up and being drawn.
 const PRIMITIVES_AT_ONCE: usize = 512;
-
-/// The quads of a tile in Z order, which keeps any run of them close together.
-const QUADS: [[u32; 2]; (TILE * TILE / 4) as usize] = {
-    const fn even_bits(n: usize) -> u32 {
-        (n & 1 | n >> 1 & 2 | n >> 2 & 4) as u32
-    }
-    let (mut quads, mut n) = ([[0; 2]; _], 0);
-    while n < quads.len() {
-        quads[n] = [2 * even_bits(n), 2 * even_bits(n >> 1)];
-        n += 1;
-    }
-    quads
-};
 
 /// What is the same for all fragments of a draw.
 pub struct Setup<'a> {
@@ -151,6 +136,9 @@ impl<'a> Painter<'a, '_> {
                     top + TILE <= rows.end && self.waiting.len() + QUADS.len() <= kernel.units;
                 match primitive.covers_block([left, top], TILE) {
                     Some(false) => {}
+                    Some(true) if is_plain && fits && self.needs_no_quads() => {
+                        self.shade_tile(worker, [left, top])?
+                    }
                     Some(true) if is_plain && fits => {
                         self.waiting.extend(quads);
                         self.shade_if_full(worker)?;
@@ -176,6 +164,44 @@ impl<'a> Painter<'a, '_> {
         self.waiting.push(quad);
         self.waiting.truncate(self.waiting.len() - usize::from(quad.coverage == 0));
         self.shade_if_full(worker)
+    }
+
+    /// Whether a fragment takes only its position, and gives only a word for each target.
+    fn needs_no_quads(&self) -> bool {
+        let Band { colors, depths, marks, .. } = &self.band;
+        depths.is_none()
+            && marks.is_none()
+            && colors.iter().all(|color| color.1 == 1)
+            && self.setup.feeds.are_positions()
+    }
+
+    /// The shortcut for most of a full-screen shader. A tile is a whole batch.
+    fn shade_tile(&mut self, worker: &mut Worker, [left, top]: [u32; 2]) -> Result<(), Halt> {
+        let (Setup { kernel, feeds, assembly, .. }, all) = (self.setup, Mask::first(tile::PIXELS));
+        let pixel = |lane: usize| (left + tile::PLACES[0][lane], top + tile::PLACES[1][lane]);
+        worker.simd.run(
+            #[inline(always)]
+            || feeds.apply_to_tile(&mut worker.ports, [left, top]),
+        );
+        worker
+            .run(&all, 0, |lane| Some(Invocation::Pixel { x: pixel(lane).0, y: pixel(lane).1 }))?;
+        self.fragments += tile::PIXELS as u64;
+        let (ports, width) = (&worker.ports, assembly.viewport.0[0] as usize);
+        let place = |(x, y): (u32, u32)| (y - self.band.rows.start) as usize * width + x as usize;
+        for ((texels, _), outputs) in self.band.colors.iter_mut().zip(&kernel.lowered.colors) {
+            let Some(values) = outputs.as_ref().map(|outputs| ports.output(outputs.start)) else {
+                continue;
+            };
+            if ports.finished.chunks().eq(all.chunks()) {
+                worker.simd.run(
+                    #[inline(always)]
+                    || tile::store(values, &mut texels[place((left, top))..], width),
+                );
+            } else {
+                ports.finished.iter().for_each(|lane| texels[place(pixel(lane))] = values[lane]);
+            }
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -12,6 +12,7 @@ mod raster;
 mod reports;
 pub mod state;
 pub mod texture;
+mod tile;
 pub mod topology;
 pub mod vertices;
 mod workers;
