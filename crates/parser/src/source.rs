@@ -90,9 +90,10 @@ pub struct SourceMap {
 }
 
 impl SourceMap {
-    /// The caller keeps the total size within [`crate::limits::SOURCE_BYTES`].
+    /// The caller ends lines with LF alone, and keeps the total size within
+    /// [`crate::limits::SOURCE_BYTES`].
     pub fn add(&mut self, name: &str, text: &str, included_at: Option<Span>) -> FileId {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.to_owned();
         let start = self.size() as u32 + 1;
         let later_lines = text.match_indices('\n').map(|(index, _)| start + index as u32 + 1);
         let line_starts = [start].into_iter().chain(later_lines).collect();

@@ -12,7 +12,7 @@ use crate::{Compiler, Diagnostic, Error, Fault, Result, Source, codes};
 
 /// Mending one error can bring another to light.
 const FIX_ROUNDS: usize = 4;
-/// A larger or deeper shader is not shared among threads, which each hold its memo and a stack.
+/// A larger or deeper shader is not shared among threads, which would each hold a tree and a stack.
 const SHARED_BYTES: usize = 1 << 20;
 const SHARED_DEPTH: usize = 256;
 const SHOWN_REASONS: usize = 12;

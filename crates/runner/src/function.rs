@@ -37,7 +37,7 @@ pub struct Function {
     prepared: [OnceLock<Result<Prepared>>; 2],
 }
 
-fn long_name(function: &glslrun_eval::Function) -> String {
+pub(crate) fn long_name(function: &glslrun_eval::Function) -> String {
     format!(
         "{}({})",
         function.name,

@@ -13,7 +13,7 @@ use crate::qualifiers::Key;
 use crate::tree::{Assertion, Expr, ExprKind, Storage};
 use crate::types::{Scalar, Type};
 
-const ASSERTIONS: [(&str, Assertion, &str); 3] = [
+pub(super) const ASSERTIONS: [(&str, Assertion, &str); 3] = [
     ("assert", Assertion::True, "`assert` takes a `bool` or a vector of them"),
     ("assert_eq", Assertion::Equal, "`assert_eq` takes two values of one type"),
     (

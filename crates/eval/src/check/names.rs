@@ -3,6 +3,7 @@
 use glslrun_parser::ast::{Name, Qualifier};
 use glslrun_parser::{Diagnostic, Extension, Fix, SmolStr, Span, Stage};
 
+use super::builtin_calls::ASSERTIONS;
 use super::scope::Symbol;
 use super::{Checker, features};
 use crate::builtins::{self, BuiltinVariable, PER_VERTEX};
@@ -107,7 +108,7 @@ impl Checker<'_> {
             );
             let mut all: Vec<&str> = self.scopes.names(fits).collect();
             candidates.for_each(|candidate| all.push(candidate));
-            if ["assert", "assert_eq", "assert_near"].contains(&name.as_str()) {
+            if ASSERTIONS.iter().any(|row| row.0 == name) {
                 error.help("only `glslrun test` has it; put tests under `#ifdef GLSLRUN_TEST`");
             } else {
                 error.suggest(name, all);

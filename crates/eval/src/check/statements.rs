@@ -164,7 +164,6 @@ impl Checker<'_> {
             }
         }
         self.progress.switches -= 1;
-        // Lowering puts each case inside the next.
         if cases.len() > NESTING {
             self.error(
                 codes::LIMIT,

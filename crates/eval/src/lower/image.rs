@@ -5,7 +5,7 @@ use glslrun_ir::Access;
 use super::Lowerer;
 use super::builtin::Named;
 use super::place::{NOWHERE, is_coherent};
-use super::texel::{candidates, position};
+use super::texel::{candidates, position, where_chosen};
 use crate::builtins::ImageAccess;
 use crate::emit::{Val, Vals};
 use crate::sites::Purpose;
@@ -41,11 +41,7 @@ impl<'e> Lowerer<'e> {
             let stored: Vals = data.iter().map(|&value| is_chosen.select(value, 0)).collect();
             self.e.depend_on(&stored, named.span, Purpose::Store { name, is_element: false }, None);
             let values = self.access(access, texture, image, named, &data, is_chosen);
-            results = values
-                .into_iter()
-                .zip(results)
-                .map(|(value, rest)| is_chosen.select(value, rest))
-                .collect();
+            results = where_chosen(is_chosen, values, results);
         }
         results
     }

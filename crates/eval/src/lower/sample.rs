@@ -8,7 +8,7 @@ use glslrun_parser::Stage;
 use super::Lowerer;
 use super::builtin::Named;
 use super::cube::{across_edge, onto_face, project_cube};
-use super::texel::{Color, LevelShape, candidates, position};
+use super::texel::{Color, LevelShape, candidates, position, where_chosen};
 use crate::builtins::{Lookup, difference};
 use crate::emit::{Origin, Val, Vals, all, any, dot, sum};
 use crate::format::{Encoding, divided};
@@ -103,11 +103,7 @@ impl<'e> Lowerer<'e> {
         }
         for (texture, is_chosen) in candidates(&self.bindings.textures, ty.target, unit) {
             let values = self.look_up_in(texture, ty, lookup, named);
-            results = values
-                .into_iter()
-                .zip(results)
-                .map(|(value, rest)| is_chosen.select(value, rest))
-                .collect();
+            results = where_chosen(is_chosen, values, results);
         }
         results
     }

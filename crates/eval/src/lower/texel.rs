@@ -29,6 +29,11 @@ pub(super) fn candidates<'b, 'e>(
     all.filter(|(_, is_chosen)| is_chosen.bits() != Some(0)).collect()
 }
 
+/// The results for one of the [`candidates`] where it is chosen, and elsewhere the others'.
+pub(super) fn where_chosen<'e>(is_chosen: Val<'e>, own: Vals<'e>, others: Vals<'e>) -> Vals<'e> {
+    own.into_iter().zip(others).map(|(own, other)| is_chosen.select(own, other)).collect()
+}
+
 /// Integer coordinates as a column, a row and a slice.
 pub(super) fn position<'e>(target: Target, coordinates: &[Val<'e>]) -> [Val<'e>; 3] {
     let zero = coordinates[0].like(0.0);

@@ -144,10 +144,10 @@ impl Program {
                     source.and_then(|source| source.1.clone().nth(word)).map(
                         |output| match words {
                             _ if words.has(Qualifier::Flat) => Feed::Flat(output),
-                            _ if words.has(Qualifier::NoPerspective) => {
-                                Feed::Interpolated { word: output, is_linear: true }
-                            }
-                            _ => Feed::Interpolated { word: output, is_linear: false },
+                            _ => Feed::Interpolated {
+                                word: output,
+                                is_linear: words.has(Qualifier::NoPerspective),
+                            },
                         },
                     );
                 feeds.push((

@@ -13,6 +13,7 @@ use crate::cli::args::Format;
 use crate::cli::output::Response;
 use crate::cli::run::{respond_with_value, specialized};
 use crate::device::state::State;
+use crate::function::long_name;
 use crate::{
     Compiler, Diagnostic, Error, Inputs, Outcome, Result, Source, Value, codes, reference,
 };
@@ -37,10 +38,7 @@ type Declared = BTreeMap<String, String>;
 
 fn declared(module: &Module) -> Declared {
     let variables = module.globals().filter(|(_, variable)| !variable.is_builtin);
-    let functions = module.definitions().map(|(_, function)| {
-        let types: Vec<_> = function.params.iter().map(|param| param.ty.to_string()).collect();
-        (format!("{}({})", function.name, types.join(", ")), function.returns.to_string())
-    });
+    let functions = module.definitions().map(|(_, own)| (long_name(own), own.returns.to_string()));
     variables.map(|(_, own)| (own.name.to_string(), own.ty.to_string())).chain(functions).collect()
 }
 
